@@ -1,0 +1,1 @@
+"""Who may do what: roles, users, confirmations and the audit log."""
