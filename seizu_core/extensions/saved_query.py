@@ -1,6 +1,6 @@
 """A saved query: Cypher with a description, example phrasings and typed parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, model_validator
@@ -93,27 +93,7 @@ class SavedQuery(Frozen):
         return f"{self.id}({self.takes})"
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A value of the right type for every parameter. They are bound, never spliced."""
-        declared = [parameter.name for parameter in self.parameters]
-        for name in given.keys() - set(declared):
-            raise UsageError(
-                f"{self.signature} has no parameter {shorten(name, 40)!r}.",
-                hint=did_you_mean(closest(name, declared, limit=1)),
-            )
-        bound = {}
-        for parameter in self.parameters:
-            value = given.get(parameter.name)
-            # A default is converted too: `"90"`, or an unquoted account id, would match nothing.
-            value = parameter.default if value is None else value
-            if value is not None:
-                bound[parameter.name] = parameter.convert(value)
-            elif parameter.required:
-                raise UsageError(
-                    f"{self.id} needs the parameter {parameter.name}.", hint=parameter.description
-                )
-            else:
-                bound[parameter.name] = None
-        return bound
+        return bind_parameters(self.signature, self.parameters, given)
 
     def names_in(self, bound: Mapping[str, Any]) -> list[Any]:
         """The values that name an account or a thing, unlike a CVE or a port to look for."""
@@ -125,3 +105,26 @@ class SavedQuery(Frozen):
             "properties": {p.name: p.json_schema() for p in self.parameters},
             "required": [p.name for p in self.parameters if p.required],
         }
+
+
+def bind_parameters(
+    owner: str, parameters: Sequence[Parameter], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A value of the right type for every parameter. They are bound, never spliced."""
+    declared = [parameter.name for parameter in parameters]
+    for name in given.keys() - set(declared):
+        raise UsageError(
+            f"{owner} has no parameter {shorten(name, 40)!r}.",
+            hint=did_you_mean(closest(name, declared, limit=1)),
+        )
+    bound = {}
+    for parameter in parameters:
+        value = given.get(parameter.name)
+        # A default is converted too: `"90"`, or an unquoted account id, would match nothing.
+        value = parameter.default if value is None else value
+        if value is None and parameter.required:
+            raise UsageError(
+                f"{owner} needs the parameter {parameter.name}.", hint=parameter.description
+            )
+        bound[parameter.name] = None if value is None else parameter.convert(value)
+    return bound
