@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -46,11 +46,20 @@ for _kind, _pattern in {
 
 class YamlFile:
     def __init__(self, path: Path) -> None:
-        self._path = path
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            self._load(str(path), file.read(MAX_BYTES + 1))
+
+    @classmethod
+    def parse(cls, name: str, content: bytes) -> Self:
+        """A file that is not on disk. Errors call it `name`."""
+        file = cls.__new__(cls)
+        file._load(name, content)
+        return file
+
+    def _load(self, name: str, content: bytes) -> None:
+        self._name = name
         if len(content) > MAX_BYTES:
-            raise InputFileError(f"{path} is over {MAX_BYTES:,} bytes.", hint="Split it.")
+            raise InputFileError(f"{name} is over {MAX_BYTES:,} bytes.", hint="Split it.")
         text = decode_saved_text(content)
         try:
             loader = _Loader(text)
@@ -61,7 +70,7 @@ class YamlFile:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or str(error).splitlines()[0]
             raise InputFileError(
-                f"{path}{f':{mark.line + 1}' if mark else ''} is not valid YAML: {cause}.",
+                f"{name}{f':{mark.line + 1}' if mark else ''} is not valid YAML: {cause}.",
                 hint="Replace its no-break spaces (U+00A0) with plain ones."
                 if re.search(r"(?m)(^ *-?|:)\xa0", text)
                 else "Indent with spaces, and quote any value that holds `: ` or ` #`.",
@@ -75,7 +84,7 @@ class YamlFile:
                 node = next((value for name, value in node.value if name.value == key), node)
             elif isinstance(node, yaml.SequenceNode) and isinstance(key, int):
                 node = node.value[key]
-        return f"{self._path}:{node.start_mark.line + 1 if node else 1}"
+        return f"{self._name}:{node.start_mark.line + 1 if node else 1}"
 
     def _check_size(self) -> None:
         """Aliases let a small file stand for an endless one."""
