@@ -1,0 +1,1 @@
+"""Plugin packages in the Agent Plugins and Agent Skills formats, held in memory."""

@@ -1,0 +1,130 @@
+"""Turns a plugin's files into its skills, or into a list of what is wrong with them."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from seizu_core.errors import InputFileError
+from seizu_core.extensions.packages.contents import check_contents, is_litter
+from seizu_core.extensions.packages.front_matter import read_front_matter
+from seizu_core.extensions.packages.manifest import (
+    SCHEMA,
+    SkillExtension,
+    read_manifest,
+    read_servers,
+)
+from seizu_core.extensions.packages.problems import Problems, listed, shown
+from seizu_core.extensions.skill import Skill, skill_id
+from seizu_core.text import closest, did_you_mean, shorten
+
+_SKILL_FILE = re.compile(r"skills/([^/]+)/SKILL\.md")
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    """Empty if the plugin states none."""
+    description: str
+    skills: list[Skill]
+    files: dict[str, bytes]
+    """By POSIX path from the plugin's root."""
+    warnings: list[str]
+
+
+def read_package(files: Mapping[str, bytes]) -> Package:
+    """As the format asks, a faulty manifest is fatal and a faulty skill is only left out."""
+    problems = Problems()
+    if "plugin.json" not in files:
+        files = _plugin_of_one_skill(files, problems)
+    check_contents((path, len(content)) for path, content in files.items())
+    manifest, extensions = read_manifest(files["plugin.json"], problems)
+    skills = _skills(manifest.name if manifest else "", files, extensions, problems)
+    usable = skills or any(path.startswith(("toolsets/", "reports/")) for path in files)
+    if not manifest or problems.fatal or (problems.skipped and not usable):
+        raise problems.error()
+    if not usable:
+        problems.ignored.append("The plugin has no skills, toolsets or reports.")
+    return Package(
+        name=manifest.name,
+        version=shorten(manifest.version, 64),
+        description=shorten(manifest.description, 1024),
+        skills=skills,
+        files=dict(sorted(files.items())),
+        warnings=listed([f"Skipped {why}" for why in problems.skipped] + problems.ignored),
+    )
+
+
+def bundled_skills(folder: Path) -> list[Skill]:
+    """The skills of one plugin that ships with Seizu. Its other folders are not read."""
+    paths = [folder / "plugin.json", *filter(Path.is_file, (folder / "skills").rglob("*"))]
+    named = {path.relative_to(folder).as_posix(): path for path in paths}
+    return read_package(
+        {name: path.read_bytes() for name, path in named.items() if not is_litter(name)}
+    ).skills
+
+
+def _skills(
+    plugin: str,
+    files: Mapping[str, bytes],
+    extensions: Mapping[str, SkillExtension],
+    problems: Problems,
+) -> list[Skill]:
+    servers = read_servers(files, problems)
+    skills, folders = [], []
+    for path in sorted(files):
+        if found := _SKILL_FILE.fullmatch(path):
+            folders.append(found[1])
+            if front := read_front_matter(path, files[path], servers, problems):
+                extension = extensions.get(front.name) or SkillExtension()
+                root = path.removesuffix("SKILL.md")
+                others = [name for name in sorted(files) if name.startswith(root) and name != path]
+                skill = Skill(
+                    id=skill_id(plugin, front.name),
+                    name=front.name,
+                    title=shorten(extension.title, 200)
+                    or front.name.replace("-", " ").capitalize(),
+                    description=front.description,
+                    triggers=extension.triggers,
+                    aliases=extension.aliases,
+                    parameters=extension.parameters,
+                    tools=front.tools,
+                    files=[name.removeprefix(root) for name in others],
+                )
+                skills.append(skill)
+        elif re.fullmatch(r"skills/([^/]+/)?skill\.md(\.txt)?", path, re.IGNORECASE):
+            problems.skipped.append(f"{path}: a skill's file must be skills/<name>/SKILL.md.")
+    for name in sorted(extensions.keys() - folders)[:10]:
+        hint = did_you_mean(closest(shown(name), folders, limit=1))
+        problems.ignored.append(f"plugin.json: there is no skill {shown(name)}. {hint}".strip())
+    return skills
+
+
+def _plugin_of_one_skill(files: Mapping[str, bytes], problems: Problems) -> dict[str, bytes]:
+    if "SKILL.md" not in files:
+        raise InputFileError(
+            "There is no plugin.json or SKILL.md at the top of the plugin.", hint=_where_else(files)
+        )
+    front = read_front_matter("SKILL.md", files["SKILL.md"], [], problems)
+    if front is None:
+        raise problems.error()
+    # It is read again in its new place, which would repeat each warning.
+    problems.ignored.clear()
+    manifest = {"$schema": SCHEMA, "name": front.name, "description": front.description}
+    manifest |= {"version": front.version} if front.version else {}
+    moved = {f"skills/{front.name}/{path}": content for path, content in files.items()}
+    return moved | {"plugin.json": json.dumps(manifest, indent=2).encode()}
+
+
+def _where_else(files: Mapping[str, bytes]) -> str:
+    """A repository often holds several plugins, or skills with another agent's manifest."""
+    for path in files:
+        if path.lower().removesuffix(".txt") in ("plugin.json", "skill.md"):
+            return f"Rename {shown(path)}: the name must match exactly."
+    for marker in ("/plugin.json", "/SKILL.md"):
+        found = [path.removesuffix(marker) for path in sorted(files) if path.endswith(marker)]
+        if folders := [shown(name) for name in found if not name.split("/")[-1].startswith(".")]:
+            return f"Name one of its subfolders instead, such as {' or '.join(folders[:3])}."
+    return "Name the folder that holds one of them."
