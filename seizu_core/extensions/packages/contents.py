@@ -14,12 +14,14 @@ MAX_FILES = 500
 MAX_SKILL_MD = 512 << 10
 MAX_PATH = 255
 
-_LITTER = frozenset({".git", "__MACOSX", ".DS_Store", "Thumbs.db", "__pycache__"})
+_LITTER = frozenset(
+    {".git", ".env", ".venv", "__pycache__", "__MACOSX", ".DS_Store", "Icon\r", "Thumbs.db"}
+)
 _SMALLER = "Remove what the plugin does not need, or name the subfolder that holds it."
 
 
 def is_litter(path: str) -> bool:
-    """Left by a tool or an operating system, and no part of the plugin."""
+    """Left by a tool, an operating system or the author's own set-up, and no part of the plugin."""
     return any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
 

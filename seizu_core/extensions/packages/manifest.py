@@ -26,9 +26,9 @@ _Model = TypeVar("_Model", bound=Frozen)
 
 class SkillExtension(Frozen):
     title: _Phrase = ""
-    triggers: list[_Phrase] = Field([], max_length=50)
-    aliases: list[_Phrase] = Field([], max_length=50)
-    parameters: list[Parameter] = Field([], max_length=50)
+    triggers: list[_Phrase] = Field(default=[], max_length=50)
+    aliases: list[_Phrase] = Field(default=[], max_length=50)
+    parameters: list[Parameter] = Field(default=[], max_length=50)
 
     @field_validator("parameters")
     @classmethod

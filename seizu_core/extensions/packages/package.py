@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from seizu_core.errors import InputFileError
-from seizu_core.extensions.packages.contents import check_contents, is_litter
+from seizu_core.extensions.packages.contents import check_contents
 from seizu_core.extensions.packages.front_matter import read_front_matter
 from seizu_core.extensions.packages.manifest import (
     SCHEMA,
@@ -55,15 +54,6 @@ def read_package(files: Mapping[str, bytes]) -> Package:
         files=dict(sorted(files.items())),
         warnings=listed([f"Skipped {why}" for why in problems.skipped] + problems.ignored),
     )
-
-
-def bundled_skills(folder: Path) -> list[Skill]:
-    """The skills of one plugin that ships with Seizu. Its other folders are not read."""
-    paths = [folder / "plugin.json", *filter(Path.is_file, (folder / "skills").rglob("*"))]
-    named = {path.relative_to(folder).as_posix(): path for path in paths}
-    return read_package(
-        {name: path.read_bytes() for name, path in named.items() if not is_litter(name)}
-    ).skills
 
 
 def _skills(
@@ -126,5 +116,8 @@ def _where_else(files: Mapping[str, bytes]) -> str:
     for marker in ("/plugin.json", "/SKILL.md"):
         found = [path.removesuffix(marker) for path in sorted(files) if path.endswith(marker)]
         if folders := [shown(name) for name in found if not name.split("/")[-1].startswith(".")]:
-            return f"Name one of its subfolders instead, such as {' or '.join(folders[:3])}."
+            return (
+                f"Name a subfolder instead, such as {' or '.join(folders[:3])}. "
+                "After a git URL, write #:<subfolder>."
+            )
     return "Name the folder that holds one of them."
