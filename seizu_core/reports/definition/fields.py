@@ -46,7 +46,9 @@ _WIDTHS = {"count": 3, "progress": 3, "bar": 6, "pie": 6, "vertical-table": 6}
 
 
 class _Part(Frozen):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, str_max_length=100_000
+    )
 
 
 class Choice(_Part):
@@ -162,8 +164,11 @@ class ReportConfig(_Part):
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
 
-    def statements(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
-        """Each query as (label, Cypher, parameters), with the inputs at their defaults."""
+    def statements(
+        self, inputs: Mapping[str, str | None] | None = None
+    ) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Each query as (label, Cypher, parameters), with the other inputs at their defaults."""
+        values = {**self.defaults, **(inputs or {})}
         for each in self.inputs:
             if each.cypher:
                 yield f"Choices of {each.input_id}", self.cypher(each.cypher), {}
@@ -172,7 +177,7 @@ class ReportConfig(_Part):
                 label = panel.caption or f"{row.name or f'Row {row_number}'}, panel {number}"
                 for suffix, reference in (("", panel.cypher), (" (details)", panel.details_cypher)):
                     if cypher := self.cypher(reference):
-                        yield label + suffix, cypher, panel.bind(cypher, self.defaults)
+                        yield label + suffix, cypher, panel.bind(cypher, values)
 
 
 def parameters_of(cypher: str) -> list[str]:

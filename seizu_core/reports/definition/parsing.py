@@ -46,7 +46,7 @@ def parse_report(
             return config
         keys, cause, hint = problem
     path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
-    where = shorten(path[1:], 100) or "the report"
+    where = shorten(path.removeprefix("."), 100) or "the report"
     start = f"{place(keys)}: in" if place else "In"
     raise UsageError(f"{start} {where}, {cause}.", hint=hint)
 

@@ -1,0 +1,182 @@
+"""A report after it has run: all that a renderer needs. The field names are its JSON."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from seizu_core.frozen import Frozen
+from seizu_core.reports.definition.fields import VARIABLE, Colour, PanelType, Threshold
+from seizu_core.results import QueryWarning
+from seizu_core.text import visible
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+
+class Reading(Frozen):
+    """One query of a panel, and what came of it."""
+
+    cypher: str
+    params: dict[str, Any] = {}
+    columns: list[str] = []
+    rows: list[list[Any]] = []
+    truncated: bool = False
+    masked: int = 0
+    warnings: list[QueryWarning] = []
+    inconclusive: bool = False
+    error: str = ""
+    notes: list[str] = []
+    """All that a reader must see beside it."""
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.error or self.inconclusive)
+
+    @property
+    def verdict(self) -> str:
+        """What to show in place of the rows or the chart. Empty if those are to be shown."""
+        if self.is_sound:
+            return "" if self.rows else "No rows"
+        return "Failed" if self.error else "No answer"
+
+
+class Figure(Frozen):
+    """A count, a progress, a bar or a slice."""
+
+    label: str = ""
+    value: int | float
+    of: int | float | None = None
+    """The denominator of a progress, or the whole of a pie."""
+    threshold: Threshold | None = None
+    """The highest one that it reaches."""
+
+    @property
+    def colour(self) -> Colour | None:
+        return self.threshold.color if self.threshold else None
+
+    @property
+    def share(self) -> float:
+        return self.value / self.of if self.of else 0.0
+
+    @property
+    def percent(self) -> str:
+        """It says 0% or 100% only if that is exact."""
+        rounded = round(min(max(self.share, -1e6), 1e6) * 100)
+        if rounded in (0, 100) and 0 < self.share < 1:
+            return ">99%" if rounded else "<1%"
+        return f"{rounded:,}%" if self.of else "–"
+
+
+class Node(Frozen):
+    name: str
+    label: str
+
+
+class Link(Frozen):
+    """`start` and `end` index the nodes in the order in which a path visits them."""
+
+    start: int
+    end: int
+    type: str
+    forward: bool = True
+    """False if the relationship points from `end` to `start`."""
+
+
+class Network(Frozen):
+    nodes: list[Node] = []
+    links: list[Link] = []
+
+
+class PanelView(Frozen):
+    type: PanelType
+    caption: str = ""
+    x: int
+    y: int
+    w: int
+    h: int | None = None
+    markdown: str = ""
+    """With its variables as written. See `ReportView.fill_variables`."""
+    result: Reading | None = None
+    details: Reading | None = None
+    figures: list[Figure] = []
+    network: Network = Network()
+
+    @property
+    def is_sound(self) -> bool:
+        return all(reading.is_sound for reading in (self.result, self.details) if reading)
+
+
+class RowView(Frozen):
+    name: str = ""
+    panels: list[PanelView] = []
+    """In reading order, and with no two overlapping."""
+
+    @property
+    def lines(self) -> list[list[PanelView]]:
+        return [list(line) for _, line in groupby(self.panels, lambda panel: panel.y)]
+
+
+class InputView(Frozen):
+    input_id: str
+    label: str
+    value: str | None = None
+    value_label: str = ""
+    choices: list[str] = []
+    notes: list[str] = []
+
+    @property
+    def shown(self) -> str:
+        if self.value is None:
+            return "not set"
+        is_named = self.value_label not in ("", self.value)
+        return f"{self.value_label} ({self.value})" if is_named else self.value
+
+    @property
+    def offer(self) -> str:
+        more = f" and {len(self.choices) - 8:,} more" if self.choices[8:] else ""
+        return f"choices: {', '.join(self.choices[:8])}{more}" if self.choices else ""
+
+
+class ReportView(Frozen):
+    name: str
+    graph: str
+    ran_at: str
+    inputs: list[InputView] = []
+    rows: list[RowView] = []
+
+    @property
+    def panels(self) -> Iterator[PanelView]:
+        return (panel for row in self.rows for panel in row.panels)
+
+    @property
+    def is_sound(self) -> bool:
+        return all(panel.is_sound for panel in self.panels)
+
+    @property
+    def byline(self) -> str:
+        return f"Graph {self.graph} · {self.ran_at[:16].replace('T', ' ')} UTC"
+
+    @property
+    def caveat(self) -> str:
+        soundness = [panel.is_sound for panel in self.panels if panel.result]
+        if all(soundness):
+            return ""
+        return (
+            f"{soundness.count(False)} of {len(soundness)} panels failed or had no answer. "
+            "That does not show that there is nothing to find."
+        )
+
+    def fill_variables(self, tokens: "list[Token]") -> None:
+        """Values go into Markdown after it is parsed, so that they cannot become markup."""
+        values = {each.input_id: each.shown for each in self.inputs}
+        for token in tokens:
+            filled = VARIABLE.sub(lambda found: values.get(found[1], found[0]), token.content)
+            token.content = visible(filled)
+            self.fill_variables(token.children or [])
+
+
+def number_text(value: float) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    # Two places would make a small number read as nothing.
+    return f"{value:,.2f}".rstrip("0").rstrip(".") if 1 <= abs(value) < 1e15 else f"{value:.3g}"
