@@ -35,6 +35,26 @@ class InputFileError(UsageError):
     code = "input_file"
 
 
+class BlockedError(SeizuError):
+    """Nothing was done, because a permission or an approval is missing."""
+
+    code = "blocked"
+
+
+class PermissionDeniedError(BlockedError):
+    code = "permission_denied"
+
+
+class ActionDeniedError(BlockedError):
+    code = "action_denied"
+
+
+class ToolError(SeizuError):
+    """A tool of another package failed."""
+
+    code = "tool_error"
+
+
 class StoreError(SeizuError):
     code = "store"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 from seizu_core.frozen import Frozen
-from seizu_core.results import Evidence, TurnResult, Usage
+from seizu_core.results import Change, Confirmation, Evidence, TurnResult, Usage
 
 
 class StartEvent(Frozen):
@@ -44,6 +44,14 @@ class ToolResultEvent(Frozen):
     seconds: float = 0.0
     evidence: Evidence | None = None
     error: str | None = None
+    change: Change | None = None
+
+
+class ConfirmationEvent(Frozen):
+    """In place of a result: the call waits for the user, and the turn will end `blocked`."""
+
+    type: Literal["confirmation"] = "confirmation"
+    confirmation: Confirmation
 
 
 class NoticeEvent(Frozen):
@@ -80,6 +88,7 @@ Event: TypeAlias = (
     | ThinkingEvent
     | ToolCallEvent
     | ToolResultEvent
+    | ConfirmationEvent
     | NoticeEvent
     | UsageEvent
     | ErrorEvent

@@ -4,6 +4,7 @@ import json
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from seizu_core.frozen import Frozen
+from seizu_core.results import Change
 from seizu_core.text import compact_json, valid_unicode
 
 MAX_ARGUMENT_DEPTH = 32
@@ -60,6 +61,7 @@ class ToolMessage(Frozen):
     content: str
     is_error: bool = False
     evidence_id: str | None = None
+    change: Change | None = None
 
 
 Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from seizu_core.frozen import Frozen
 
@@ -119,6 +119,43 @@ class Usage(Frozen):
         )
 
 
+class Proposal(Frozen):
+    """What a tool call would change, or has changed."""
+
+    tool_name: str
+    arguments: dict[str, Any]
+    action: str
+    resource_type: str
+    resource_id: str
+    """Empty while the resource does not exist."""
+    summary: str
+    diff: str
+    warnings: list[str] = []
+
+
+class Change(Proposal):
+    consent: Literal["approved", "bypassed", "not_needed", "direct"]
+    """`direct` is the user's own command. `not_needed` is a new, private, empty report."""
+
+
+class Confirmation(Proposal):
+    id: str
+    session_id: str
+    turn_id: str
+    call_id: str
+    batch_id: str
+    """Shared by the calls of one reply."""
+    status: Literal["pending", "approved", "denied", "expired", "executed"]
+    reason: str = ""
+    created_at: str
+    expires_at: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def confirmation_id(self) -> str:
+        return self.id
+
+
 class TurnResult(Frozen):
     session_id: str | None = None
     turn_id: str | None = None
@@ -130,6 +167,9 @@ class TurnResult(Frozen):
     caveats: list[Remark] = []
     usage: Usage = Usage()
     errors: list[Remark] = []
+    changes: list[Change] = []
+    confirmations: list[Confirmation] = []
+    """Those that the turn is paused for."""
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """All that a reader must see beside the answer, as (heading, text)."""

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -89,9 +89,10 @@ def did_you_mean(suggestions: list[str]) -> str:
     return f"Did you mean {' or '.join(suggestions)}?" if suggestions else ""
 
 
-def timestamp() -> str:
-    """Now, in a form that sorts as text."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(moment: datetime | None = None, *, in_seconds: float = 0) -> str:
+    """Now, or `moment`, in a form that sorts as text."""
+    later = (moment or datetime.now(UTC)).astimezone(UTC) + timedelta(seconds=in_seconds)
+    return later.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def age(epoch_seconds: float) -> str:

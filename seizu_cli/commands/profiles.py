@@ -105,8 +105,8 @@ def create(
         raise UsageError("A disabled profile cannot be the default.", hint="Leave out one flag.")
 
     def work(client: LocalClient) -> Profile:
-        saved = client.profiles.save(flags.applied_to(None), author=_author(), comment=comment)
-        return client.profiles.make_default(saved.id, author=_author()) if default else saved
+        saved = client.profiles.save(flags.applied_to(None), comment=comment)
+        return client.profiles.make_default(saved.id) if default else saved
 
     _save(work, as_json)
 
@@ -141,7 +141,7 @@ def edit(
     def work(client: LocalClient) -> Profile:
         old = client.profiles.get(profile)
         new = flags.applied_to(old.settings())
-        return client.profiles.save(new, replacing=old, author=_author(), comment=comment)
+        return client.profiles.save(new, replacing=old, comment=comment)
 
     _save(work, as_json)
 
@@ -149,7 +149,7 @@ def edit(
 @app.command("default")
 def make_default(name: Name) -> None:
     """Choose the profile that new sessions get."""
-    profile = _with(lambda client: client.profiles.make_default(name, author=_author()))
+    profile = _with(lambda client: client.profiles.make_default(name))
     note(f"New sessions now use {profile.name}.")
 
 
@@ -168,7 +168,7 @@ def restore(
     as_json: options.Json = False,
 ) -> None:
     """Save an older version as the newest."""
-    _save(lambda client: client.profiles.restore(name, version, author=_author()), as_json)
+    _save(lambda client: client.profiles.restore(name, version), as_json)
 
 
 @app.command()
@@ -195,12 +195,3 @@ def _save(work: Callable[[LocalClient], Profile], as_json: bool) -> None:
     if ceiling and (saved.run_cost_budget_usd or 0) > ceiling:
         message = f"CHAT_RUN_COST_BUDGET_USD is lower, so its turns stop at {dollars(ceiling)}."
         remark("Warning", message)
-
-
-def _author() -> str:
-    import getpass
-
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "unknown"

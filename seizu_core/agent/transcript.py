@@ -18,6 +18,7 @@ class Transcript:
     def __init__(
         self,
         database: Database,
+        user_id: str,
         session_id: str,
         turn_id: str,
         question: UserMessage,
@@ -41,7 +42,7 @@ class Transcript:
         """What has streamed of a reply that is not finished."""
         self.working_state = WorkingState(database, session_id)
         self._turns = Turns(database)
-        self._calls = Calls(database)
+        self._calls = Calls(database, user_id)
         self._earlier_evidence = self._turns.evidence_count(session_id)
 
     @property

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from seizu_core.errors import InputFileError, UsageError
@@ -16,6 +15,7 @@ from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 from seizu_core.text import closest, did_you_mean
 from seizu_core.yaml_file import YamlFile
+from seizu_core.yaml_text import as_yaml
 
 _STRICT = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
@@ -95,12 +95,7 @@ def suite_from_session(session: Session, turns: Sequence[StoredTurn]) -> str:
     if not cases:
         raise UsageError(f"No answer in session {session.id} rests on a query.")
     suite = {"name": session.title, "graph": session.graph, "cases": cases}
-    return yaml.dump(suite, Dumper=_Readable, sort_keys=False, allow_unicode=True, width=100)
-
-
-class _Readable(yaml.SafeDumper):
-    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+    return as_yaml(suite)
 
 
 def _explained(file: YamlFile, error: ValidationError) -> InputFileError:

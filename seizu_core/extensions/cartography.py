@@ -1,7 +1,6 @@
 """Turns the rules of an installed Cartography into saved queries on this machine."""
 
 import hashlib
-import json
 import re
 import shlex
 import shutil
@@ -14,16 +13,14 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from seizu_core.errors import QueryRefusedError, UsageError
-from seizu_core.extensions.plugins import user_plugins
-from seizu_core.files import private_folder, replace_text
+from seizu_core.errors import UsageError
+from seizu_core.extensions.toolset_format import LONGEST_NAME, checked_tool, slug
 from seizu_core.frozen import Frozen
 from seizu_core.graph.cypher.guard import Guard
-from seizu_core.settings import Settings
 from seizu_core.text import shorten
 
 TOOLSET = "cartography"
-_LONGEST_ID = 64 - len(f"{TOOLSET}__")  # What model providers allow in a tool's name.
+_LONGEST_ID = LONGEST_NAME - len(f"{TOOLSET}__")
 _READ_SECONDS = 120
 _NAME_A_PYTHON = "Name the Python that has Cartography installed with --python PATH."
 # Runs in Cartography's environment, which has nothing of Seizu's.
@@ -50,29 +47,21 @@ class _Fact(Frozen):
     cypher: str
 
 
-class Imported(Frozen):
+class Rules(Frozen):
     version: str
-    path: str
-    imported: int
+    toolset: dict[str, Any]
     skipped: dict[str, str]
     """The reason, by Cartography's id for the query."""
 
 
-def toolset_file(settings: Settings) -> Path:
-    return user_plugins(settings.folders) / TOOLSET / "toolsets" / f"{TOOLSET}.json"
-
-
-def import_rules(settings: Settings, python: str | None) -> Imported:
+def read_rules(guard: Guard, python: str | None) -> Rules:
     version, facts = _read_rules(python or _python_of_cartography())
-    guard = Guard(
-        settings.query_validator_allowed_procedures, settings.query_validator_allowed_functions
-    )
     tools, skipped = [], {}
     for tool_id, fact in _named(facts).items():
         try:
-            guard.check(fact.cypher)
-            tools.append(_tool(tool_id, fact, version))
-        except QueryRefusedError as refusal:
+            body = checked_tool(f"{TOOLSET}__{tool_id}", _tool(fact, version), guard)
+            tools.append({"tool_id": tool_id, **body})
+        except UsageError as refusal:
             skipped[fact.id] = refusal.message
     toolset = {
         "toolset_id": TOOLSET,
@@ -80,20 +69,7 @@ def import_rules(settings: Settings, python: str | None) -> Imported:
         "description": f"The rules of Cartography {version}.",
         "tools": tools,
     }
-    path = toolset_file(settings)
-    private_folder(settings.folders.data)
-    private_folder(path.parent)
-    replace_text(path, json.dumps(toolset, indent=1))
-    return Imported(version=version, path=str(path), imported=len(tools), skipped=skipped)
-
-
-def remove_rules(settings: Settings) -> bool:
-    """False if none were imported."""
-    try:
-        toolset_file(settings).unlink()
-    except FileNotFoundError:
-        return False
-    return True
+    return Rules(version=version, toolset=toolset, skipped=skipped)
 
 
 def _python_of_cartography() -> str:
@@ -141,26 +117,21 @@ def _last_line(text: str) -> str:
 def _named(facts: list[_Fact]) -> dict[str, _Fact]:
     """Each distinct fact by a name that does not depend on the order of the rules."""
     distinct = {(f.id, f.cypher): f for f in sorted(facts, key=lambda f: (f.id, f.rule))}.values()
-    taken = Counter(_slug(fact.id) for fact in distinct)
+    taken = Counter(slug(fact.id) for fact in distinct)
     named = {}
     for fact in distinct:
-        name = _slug(fact.id)
+        name = slug(fact.id)
         if taken[name] > 1 or not 0 < len(name) <= _LONGEST_ID:
             digest = hashlib.sha256(f"{fact.rule} {fact.id}".encode()).hexdigest()[:8]
-            name = _slug(f"{name[: _LONGEST_ID - 9]}_{digest}")
+            name = slug(f"{name[: _LONGEST_ID - 9]}_{digest}")
         named[name] = fact
     return named
 
 
-def _slug(text: str) -> str:
-    return "_".join(re.findall("[a-z0-9]+", text.lower()))
-
-
-def _tool(tool_id: str, fact: _Fact, version: str) -> dict[str, Any]:
+def _tool(fact: _Fact, version: str) -> dict[str, Any]:
     return {
-        "tool_id": tool_id,
         "name": fact.name,
-        "description": " ".join(fact.description.split()),
+        "description": " ".join(fact.description.split()) or fact.name,
         "keywords": fact.tags,
         "cypher": dedent(fact.cypher).strip(),
         "credit": f"The Cartography authors, Apache-2.0, version {version}, rule {fact.rule}",

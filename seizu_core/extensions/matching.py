@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from seizu_core.extensions.catalogue import Catalogue, Entry
+from seizu_core.extensions.catalogue import Catalogue
 from seizu_core.extensions.question_values import Reading, read_values
 from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.extensions.search import SearchIndex
 from seizu_core.wording import is_negated, is_parameter, plain, terms
 
 MAX_QUESTION_WORDS = 60
@@ -31,6 +32,13 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class _Entry:
+    query: SavedQuery
+    phrasings: list[list[str]]
+    keywords: frozenset[str]
+
+
+@dataclass(frozen=True)
 class NoFit:
     reason: str
     nearest: list[SavedQuery]
@@ -43,8 +51,7 @@ def match_question(catalogue: Catalogue, question: str) -> Fit | NoFit:
         return NoFit("No saved query is about that.", [])
     if len(words) > MAX_QUESTION_WORDS or len(question) > 20 * MAX_QUESTION_WORDS:
         return NoFit("It asks for more than one saved query can take.", nearest)
-    entries = {entry.query.id: entry for entry in catalogue.entries}
-    judged = [_judge(catalogue, entries[query.id], question) for query in nearest]
+    judged = [_judge(catalogue.index, _entry(catalogue, query), question) for query in nearest]
     fits = sorted((fit for fit in judged if not fit.objection), key=_strength, reverse=True)
     if not fits:
         return NoFit(f"The closest, `{nearest[0].id}`, {judged[0].objection}.", nearest)
@@ -54,8 +61,12 @@ def match_question(catalogue: Catalogue, question: str) -> Fit | NoFit:
 
 def values_in(catalogue: Catalogue, query: SavedQuery, question: str) -> dict[str, Any]:
     """The parameters of `query` that the question seems to give."""
-    entry = next(entry for entry in catalogue.entries if entry.query.id == query.id)
-    return _read(entry, question[: 20 * MAX_QUESTION_WORDS]).values
+    return _read(_entry(catalogue, query), question[: 20 * MAX_QUESTION_WORDS]).values
+
+
+def _entry(catalogue: Catalogue, query: SavedQuery) -> _Entry:
+    phrasings, keywords, _ = catalogue.index.entries[query.id]
+    return _Entry(query, phrasings, frozenset(keywords))
 
 
 def _strength(fit: Fit) -> float:
@@ -63,18 +74,18 @@ def _strength(fit: Fit) -> float:
     return fit.coverage - 0.3 * len(fit.guessed)
 
 
-def _read(entry: Entry, question: str) -> Reading:
+def _read(entry: _Entry, question: str) -> Reading:
     wording = {plain(term) for phrasing in entry.phrasings for term in phrasing} | entry.keywords
     return read_values(
         question, entry.query, lambda word: all(plain(t) in wording | {""} for t in terms(word))
     )
 
 
-def _judge(catalogue: Catalogue, entry: Entry, question: str) -> Fit:
+def _judge(index: SearchIndex, entry: _Entry, question: str) -> Fit:
     reading = _read(entry, question)
     asked = terms(reading.text)
     alike = [p for p in entry.phrasings if _negations(p) == _negations(asked)]
-    coverage = max((_coverage(catalogue, entry, asked, phrasing) for phrasing in alike), default=0)
+    coverage = max((_coverage(index, entry, asked, phrasing) for phrasing in alike), default=0)
     objection = _objection(entry, reading, asked, alike)
     if not objection and coverage < _LEAST_COVERAGE:
         objection = "asks something narrower than the question"
@@ -82,7 +93,7 @@ def _judge(catalogue: Catalogue, entry: Entry, question: str) -> Fit:
 
 
 def _objection(
-    entry: Entry, reading: Reading, asked: list[str], alike: list[list[str]]
+    entry: _Entry, reading: Reading, asked: list[str], alike: list[list[str]]
 ) -> str | None:
     anywhere = {plain(term) for phrasing in entry.phrasings for term in phrasing} | entry.keywords
     anywhere |= {f"{{{name}}}" for name in reading.values} | set(terms(" ".join(reading.values)))
@@ -109,21 +120,21 @@ def _objection(
     return f"needs a value for {missing[0]}" if missing else None
 
 
-def _coverage(catalogue: Catalogue, entry: Entry, asked: list[str], phrasing: list[str]) -> float:
+def _coverage(index: SearchIndex, entry: _Entry, asked: list[str], phrasing: list[str]) -> float:
     optional = {f"{{{p.name}}}" for p in entry.query.parameters if not p.required}
     # In "in the {namespace} namespace", the second word belongs to the optional parameter.
     optional |= {term for name in optional if name not in asked for term in terms(name[1:-1])}
     needed = {plain(term) for term in phrasing} - optional
     given = {plain(term) for term in asked}
-    lacking = sorted(map(catalogue.weight, needed - given))
+    lacking = sorted(map(index.weight, needed - given))
     if lacking and (entry.keywords & given) - needed:  # A keyword stands in for a missing word.
-        stand_in = max(map(catalogue.weight, (entry.keywords & given) - needed))
+        stand_in = max(map(index.weight, (entry.keywords & given) - needed))
         lacking[-1] = max(0, lacking[-1] - stand_in)
-    total = sum(map(catalogue.weight, needed))
+    total = sum(map(index.weight, needed))
     return 1 - sum(lacking) / total if total else 0
 
 
-def _reverses_roles(entry: Entry, asked: list[str]) -> bool:
+def _reverses_roles(entry: _Entry, asked: list[str]) -> bool:
     """Only word order tells "who can assume X" from "what can X assume"."""
     for parameter in entry.query.parameters:
         marker = f"{{{parameter.name}}}"

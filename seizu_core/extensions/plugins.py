@@ -1,8 +1,63 @@
-"""Where plugins are."""
+"""The plugins: those that ship with Seizu, and those installed in its database."""
 
+import hashlib
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from seizu_core.settings.folders import Folders
+import yaml
+
+from seizu_core.extensions.packages.package import Package, read_package
+from seizu_core.extensions.skill import Skill
+from seizu_core.extensions.toolset_format import Toolset, parse_toolset, trusted_toolset
+from seizu_core.graph.cypher.guard import Guard
+from seizu_core.store.database import Database
+from seizu_core.store.records import Record, Records, pick
+from seizu_core.yaml_file import YamlFile
+
+_QuickLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass(frozen=True)
+class Plugin:
+    record: Record
+    enabled: bool
+    folder: Path | None = None
+    """Where it is, if it ships with Seizu."""
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def skills(self) -> list[Skill]:
+        return [Skill(**skill) for skill in self.record.body["skills"]]
+
+    @property
+    def toolsets(self) -> list[Toolset]:
+        return [trusted_toolset(data) for data in self.record.body["toolsets"]]
+
+
+class Plugins:
+    def __init__(self, database: Database) -> None:
+        self.records = Records(database, "plugin")
+        self.disabled = Records(database, "disabled_plugin")
+
+    def all(self) -> list[Plugin]:
+        off = self.disabled.bodies()
+        found = [*_bundled(), *((record, None) for record in self.records.latest())]
+        return [Plugin(record, record.id not in off, folder) for record, folder in found]
+
+    def get(self, reference: str) -> Plugin:
+        by_id = {plugin.id: plugin for plugin in self.all()}
+        return by_id[pick((p.record for p in by_id.values()), reference, "plugin", "plugins").id]
+
+    def file(self, plugin: Plugin, path: str) -> bytes:
+        """`path` must be one that the plugin lists."""
+        if plugin.folder:
+            return (plugin.folder / path).read_bytes()
+        return self.records.files(plugin.id, path).get(path, b"")
 
 
 def bundled_folder() -> Path:
@@ -11,5 +66,36 @@ def bundled_folder() -> Path:
     return here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "plugins"
 
 
-def user_plugins(folders: Folders) -> Path:
-    return folders.data / "plugins"
+def plugin_body(package: Package, guard: Guard) -> dict[str, Any]:
+    """All that a question needs to know of a plugin, so that its files stay unread."""
+    toolsets = []
+    for path, content in package.files.items():
+        if path.startswith("toolsets/") and path.lower().endswith((".yaml", ".yml", ".json")):
+            file = YamlFile.parse(path, content)
+            toolsets.append(parse_toolset(file.data, guard, file.place).as_data())
+    digests = {path: hashlib.sha256(data).hexdigest()[:16] for path, data in package.files.items()}
+    return _body(package, toolsets) | {"files": digests}
+
+
+def _body(package: Package, toolsets: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "name": package.name,
+        "version": package.version,
+        "description": package.description,
+        "skills": [skill.model_dump(exclude_defaults=True) for skill in package.skills],
+        "toolsets": toolsets,
+    }
+
+
+@cache
+def _bundled() -> list[tuple[Record, Path | None]]:
+    found: list[tuple[Record, Path | None]] = []
+    for manifest in sorted(bundled_folder().glob("*/plugin.json")):
+        folder = manifest.parent
+        paths = [manifest, *folder.glob("skills/**/*.md")]
+        package = read_package({p.relative_to(folder).as_posix(): p.read_bytes() for p in paths})
+        # Our own files need no tolerance, and the C loader is ten times as quick.
+        toolsets = sorted(folder.glob("toolsets/*.yaml"))
+        body = _body(package, [yaml.load(path.read_bytes(), _QuickLoader) for path in toolsets])
+        found.append((Record.built_in("plugin", package.name, body), folder))
+    return found

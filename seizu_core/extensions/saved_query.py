@@ -83,6 +83,7 @@ class SavedQuery(Frozen):
     parameters: list[Parameter] = []
     credit: str = ""
     """Who wrote it and under what licence, if it was imported."""
+    enabled: bool = True
 
     @property
     def takes(self) -> str:

@@ -1,71 +1,72 @@
-"""Reads the toolset files of the bundled plugins and of the user's own."""
+"""Every toolset: those of plugins, which are fixed, and those that users save and version."""
 
-import json
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-import yaml
-from pydantic import ValidationError
-
-from seizu_core.errors import InputFileError
-from seizu_core.extensions.plugins import bundled_folder, user_plugins
-from seizu_core.extensions.saved_query import SavedQuery
-from seizu_core.settings.config_file import describe_problem
-from seizu_core.settings.folders import Folders
-from seizu_core.text import decode_saved_text, shorten
-
-_QuickLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+from seizu_core.errors import NotFoundError, UsageError
+from seizu_core.extensions.plugins import Plugin, Plugins
+from seizu_core.extensions.toolset_format import Toolset
+from seizu_core.store.database import Database
+from seizu_core.store.records import Record, Records
+from seizu_core.text import closest, did_you_mean, shorten
 
 
-def saved_queries(folders: Folders) -> Iterator[SavedQuery]:
-    yield from bundled_queries()
-    yield from _queries_in(user_plugins(folders), _read_as_saved)
+class Toolsets:
+    def __init__(self, database: Database) -> None:
+        self.records = Records(database, "toolset")
+        self.tools = Records(database, "tool")
+        self._plugins = Plugins(database)
+
+    def all(self) -> list[tuple[Toolset, Plugin | None]]:
+        """Each with the plugin that it comes from."""
+        tools: dict[str, dict[str, Any]] = defaultdict(dict)
+        for name, body in self.tools.bodies().items():
+            tools[name.partition("__")[0]][name] = body
+        own = [Toolset(id_, body, tools[id_]) for id_, body in self.records.bodies().items()]
+        supplied = [(toolset, p) for p in self._plugins.all() for toolset in p.toolsets]
+        # If an upgrade bundles an id that a user already has, the user's toolset keeps it.
+        taken = {toolset.id for toolset in own}
+        return [*(s for s in supplied if s[0].id not in taken), *((t, None) for t in own)]
+
+    def runnable(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: body
+            for toolset, plugin in self.all()
+            if toolset.body.get("enabled", True) and (plugin is None or plugin.enabled)
+            for name, body in toolset.tools.items()
+            if body.get("enabled", True)
+        }
+
+    def find(self, toolset_id: str) -> tuple[Toolset, Plugin | None] | None:
+        return next((found for found in self.all() if found[0].id == toolset_id.strip()), None)
+
+    def get(self, toolset_id: str) -> tuple[Toolset, Plugin | None]:
+        if found := self.find(toolset_id):
+            return found
+        raise _missing("toolset", toolset_id, (toolset.id for toolset, _ in self.all()))
+
+    def record(self, toolset_id: str) -> Record:
+        toolset, _ = self.get(toolset_id)
+        return self.records.find(toolset.id) or Record.built_in("toolset", toolset.id, toolset.body)
+
+    def tool_record(self, toolset_id: str, tool_id: str) -> Record:
+        toolset, _ = self.get(toolset_id)
+        name = f"{toolset.id}__{tool_id.strip().removeprefix(f'{toolset.id}__')}"
+        if name not in toolset.tools:
+            raise _missing("tool", name, toolset.tools)
+        return self.tools.find(name) or Record.built_in("tool", name, toolset.tools[name])
+
+    def check_changeable(self, toolset_id: str) -> None:
+        if (found := self.find(toolset_id)) and (plugin := found[1]):
+            raise UsageError(
+                f"The toolset {found[0].id} comes with the plugin {plugin.id}, so it is fixed.",
+                hint="Save your own version under another toolset's id.",
+            )
 
 
-def bundled_queries() -> Iterator[SavedQuery]:
-    # Our own files need no tolerance, and the C loader is ten times as quick.
-    return _queries_in(bundled_folder(), lambda path: yaml.load(path.read_bytes(), _QuickLoader))
-
-
-def _read_as_saved(path: Path) -> Any:
-    if path.suffix.lower() == ".json":
-        return json.loads(decode_saved_text(path.read_bytes()))
-    from seizu_core.yaml_file import YamlFile
-
-    return YamlFile(path).data
-
-
-def _queries_in(plugins: Path, read: Callable[[Path], Any]) -> Iterator[SavedQuery]:
-    for path in sorted(plugins.glob("*/toolsets/[!.]*")):
-        if path.suffix.lower() not in (".json", ".yaml", ".yml"):
-            continue
-        try:
-            yield from _queries(read(path))
-        except (OSError, ValueError, RecursionError) as error:
-            raise InputFileError(
-                f"Cannot read the toolset {path}: {_cause(error)}",
-                hint="Correct the file or delete it.",
-            ) from None
-
-
-def _queries(toolset: Any) -> Iterator[SavedQuery]:
-    match toolset:
-        case {"toolset_id": str(group), "tools": list(tools)}:
-            for tool in tools:
-                if not isinstance(tool, dict) or "tool_id" not in tool:
-                    raise ValueError("every tool needs a tool_id.")
-                name = f"{group.strip()}__{str(tool.pop('tool_id')).strip()}"
-                try:
-                    yield SavedQuery.model_validate({**tool, "id": name})
-                except ValidationError as error:
-                    raise ValueError(f"in {name}, {_cause(error)}") from None
-        case _:
-            raise ValueError("it needs a toolset_id and a list of tools.")
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"{'.'.join(map(str, first['loc']))}: {describe_problem(first['msg'])}."
-    return shorten(str(error), 200)
+def _missing(noun: str, name: str, known: Iterable[str]) -> NotFoundError:
+    return NotFoundError(
+        f"There is no {noun} {shorten(name, 80)!r}.",
+        hint=did_you_mean(closest(name, known, limit=1)) or "`seizu tools toolsets` lists them.",
+    )

@@ -22,9 +22,7 @@ class GraphReader:
         self._checks = checks
         self.graph = graph
         self._settings = settings
-        self._guard = Guard(
-            settings.query_validator_allowed_procedures, settings.query_validator_allowed_functions
-        )
+        self._guard = Guard.of(settings)
 
     async def run(self, query: str, params: Mapping[str, Any], limits: RowLimits) -> QueryResult:
         self._guard.check(query)

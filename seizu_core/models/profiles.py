@@ -1,16 +1,27 @@
 """The saved profiles. If any is enabled, exactly one of those is the default."""
 
-from seizu_core.errors import NotFoundError, UsageError
+from collections.abc import Callable
+from typing import TypeAlias
+
+from seizu_core.errors import NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.models.profile import Profile, ProfileSettings
 from seizu_core.store.database import Database
-from seizu_core.store.records import Record, Records
+from seizu_core.store.records import Record, Records, Write
 from seizu_core.store.sessions import new_id
 from seizu_core.text import closest, did_you_mean, shorten
 
+# Takes the verb, a summary and the writes. It checks the permission, saves and audits.
+Commit: TypeAlias = Callable[[str, str, list[Write]], None]
+
+
+def _refuse(verb: str, summary: str, writes: list[Write]) -> None:
+    raise PermissionDeniedError("The profiles were opened only to be read.")
+
 
 class Profiles:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, commit: Commit = _refuse) -> None:
         self._db = database
+        self._commit = commit
         self._records = Records(database, "model_profile")
         # Kept apart, so that restoring an old version never moves the default.
         self._defaults = Records(database, "default_model_profile")
@@ -50,12 +61,7 @@ class Profiles:
         return self._profiles(self._records.versions(self.get(reference).id))
 
     def save(
-        self,
-        settings: ProfileSettings,
-        *,
-        replacing: Profile | None = None,
-        author: str,
-        comment: str = "",
+        self, settings: ProfileSettings, *, replacing: Profile | None = None, comment: str = ""
     ) -> Profile:
         """A new profile, or the next version of `replacing` if that is still the latest."""
         id_ = replacing.id if replacing else new_id()
@@ -65,21 +71,21 @@ class Profiles:
                     f"There is already a profile called {namesake.name}.",
                     hint="Choose another name, or change it with `seizu profiles edit`.",
                 )
+            known = self._records.versions(id_)
+            before = next((r for r in known if replacing and r.version == replacing.version), None)
+            writes = [Write("model_profile", id_, before, settings.model_dump(), comment)]
             if not settings.enabled:
-                self._give_up_default(id_, "disabled")
-            after = replacing.version if replacing else 0
-            self._records.save(id_, settings.model_dump(), after, author, comment)
-            if settings.enabled and self.default() is None:
-                self._point_default_at(id_, author)
+                writes += self._giving_up_default(id_, "disabled")
+            elif self.default() is None:
+                writes += self._pointing_default_at(id_)
+            self._commit("save", f"Save the profile {settings.name}", writes)
             return self.get(id_)
 
-    def restore(self, reference: str, version: int, *, author: str) -> Profile:
+    def restore(self, reference: str, version: int) -> Profile:
         older, comment = self.get(reference, version), f"Restored version {version}"
-        return self.save(
-            older.settings(), replacing=self.get(older.id), author=author, comment=comment
-        )
+        return self.save(older.settings(), replacing=self.get(older.id), comment=comment)
 
-    def make_default(self, reference: str, *, author: str) -> Profile:
+    def make_default(self, reference: str) -> Profile:
         with self._db.transaction():
             profile = self.get(reference)
             if not profile.enabled:
@@ -87,31 +93,32 @@ class Profiles:
                     f"The profile {profile.name} is disabled, so it cannot be the default.",
                     hint="Enable it with `seizu profiles edit NAME --enabled`.",
                 )
-            self._point_default_at(profile.id, author)
+            summary = f"Make {profile.name} the default profile"
+            self._commit("set_default", summary, self._pointing_default_at(profile.id))
             return self.get(profile.id)
 
     def delete(self, reference: str) -> None:
         """With all its versions."""
         with self._db.transaction():
-            id_ = self.get(reference).id
-            self._give_up_default(id_, "deleted")
-            self._records.delete(id_)
+            profile = self.get(reference)
+            writes = self._giving_up_default(profile.id, "deleted")
+            writes.append(self._records.put(profile.id, None))
+            self._commit("delete", f"Delete the profile {profile.name}", writes)
 
-    def _give_up_default(self, id_: str, verb: str) -> None:
+    def _giving_up_default(self, id_: str, verb: str) -> list[Write]:
         default = self.default()
         if default is None or default.id != id_:
-            return
+            return []
         if any(other.enabled and other.id != id_ for other in self.all()):
             raise UsageError(
                 f"The profile {default.name} is the default, so it cannot be {verb}.",
                 hint="First choose another with `seizu profiles default NAME`.",
             )
-        self._defaults.delete(id_)
+        return [self._defaults.put(id_, None)]
 
-    def _point_default_at(self, id_: str, author: str) -> None:
-        for record in self._defaults.latest():
-            self._defaults.delete(record.id)
-        self._defaults.save(id_, {}, 0, author)
+    def _pointing_default_at(self, id_: str) -> list[Write]:
+        others = [record.removal() for record in self._defaults.latest() if record.id != id_]
+        return [*others, self._defaults.put(id_, {})]
 
     def _profiles(self, records: list[Record]) -> list[Profile]:
         defaults = {record.id for record in self._defaults.latest()}

@@ -78,6 +78,17 @@ class Settings(BaseSettings):
         "", description="The same for functions that have a namespace."
     )
 
+    seizu_role: Line = Field("", description="Act with no more than this role's permissions.")
+    action_confirmation_ttl_seconds: float = Field(
+        1800, gt=0, le=31_536_000, description="How long a request, approval or denial lasts."
+    )
+    action_confirmation_denial_retries: int = Field(
+        1, ge=0, description="How often the agent may ask again for an action that was denied."
+    )
+    action_confirmation_session_denial_limit: int = Field(
+        5, ge=1, description="Live denials in a session after which the agent may not ask at all."
+    )
+
     chat_llm_provider: Provider = Field(
         "auto",
         description="`auto`: the configured model, else saved queries alone. `litellm` needs a "
@@ -106,6 +117,9 @@ class Settings(BaseSettings):
         2, ge=0, description="Retries after a rate limit, a timeout or a server error."
     )
     chat_llm_system_prompt: str = Field("", description="Replaces the built-in system prompt.")
+    chat_llm_progressive_disclosure: bool = Field(
+        True, description="Show the model most tools only once a skill calls for them."
+    )
     chat_llm_max_auto_actions: int = Field(12, ge=1, description="Tool calls in one turn.")
     chat_llm_max_parallel_tool_calls: int = Field(4, ge=1, description="Tool calls run at once.")
     chat_llm_max_continuations: int = Field(

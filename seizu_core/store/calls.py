@@ -17,21 +17,23 @@ class StoredCall(Frozen):
 
 
 class Calls:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, user_id: str) -> None:
         self._db = database
+        self._user_id = user_id
 
     def add(self, session_id: str, turn_id: str, model: str, phase: str, usage: Usage) -> None:
         self._db.execute(
-            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(session_id, turn_id, model, phase, usage.input_tokens, usage.output_tokens),
             *(usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd),
-            *(int(usage.estimated), timestamp()),
+            *(int(usage.estimated), timestamp(), self._user_id),
         )
 
     def since(self, moment: str, session_id: str | None = None) -> list[StoredCall]:
         rows = self._db.rows(
             """SELECT c.*, s.title FROM calls c LEFT JOIN sessions s ON s.id = c.session_id
-            WHERE c.created_at >= ? AND c.session_id = coalesce(?, c.session_id)""",
-            *(moment, session_id),
+            WHERE c.created_at >= ? AND c.session_id = coalesce(?, c.session_id)
+            AND c.user_id = ?""",
+            *(moment, session_id, self._user_id),
         )
         return [StoredCall(**row, usage=Usage(**row, calls=1)) for row in rows]

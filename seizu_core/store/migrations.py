@@ -74,4 +74,48 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         "CREATE INDEX calls_by_time ON calls (created_at)",
     ),
+    (
+        "ALTER TABLE sessions ADD COLUMN user_id TEXT NOT NULL DEFAULT 'local'",
+        "ALTER TABLE calls ADD COLUMN user_id TEXT NOT NULL DEFAULT 'local'",
+        "ALTER TABLE turns ADD COLUMN pause TEXT",
+        """CREATE TABLE record_files (
+            kind TEXT NOT NULL,
+            id TEXT NOT NULL,
+            path TEXT NOT NULL,
+            content BYTEA NOT NULL,
+            PRIMARY KEY (kind, id, path)
+        )""",
+        """CREATE TABLE confirmations (
+            id TEXT PRIMARY KEY,
+            user_id TEXT NOT NULL,
+            session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+            turn_id TEXT NOT NULL,
+            call_id TEXT NOT NULL,
+            batch_id TEXT NOT NULL,
+            fingerprint TEXT NOT NULL,
+            proposal TEXT NOT NULL,
+            status TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            expires_at TEXT NOT NULL
+        )""",
+        "CREATE INDEX confirmations_by_session ON confirmations (session_id)",
+        """CREATE TABLE audit (
+            id INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            user_id TEXT NOT NULL,
+            user_name TEXT NOT NULL,
+            role TEXT NOT NULL,
+            session_id TEXT,
+            action TEXT NOT NULL,
+            summary TEXT NOT NULL,
+            detail TEXT NOT NULL
+        )""",
+        *(
+            f"""CREATE TRIGGER audit_refuses_{verb} BEFORE {verb} ON audit
+            BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END"""
+            for verb in ("update", "delete")
+        ),
+    ),
 )

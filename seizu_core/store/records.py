@@ -1,21 +1,70 @@
 """Records that keep every version. Each kind of thing that users save and restore lives here."""
 
 import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from seizu_core.errors import UsageError
+from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.store.database import Database
-from seizu_core.text import compact_json, shorten, timestamp, valid_unicode
+from seizu_core.text import closest, compact_json, did_you_mean, shorten, timestamp, valid_unicode
+
+_IS_LATEST = "version = (SELECT max(version) FROM records WHERE kind = r.kind AND id = r.id)"
 
 
 class Record(Frozen):
+    kind: str
     id: str
     version: int
     body: dict[str, Any]
     author: str
     comment: str
     saved_at: str
+
+    @classmethod
+    def built_in(cls, kind: str, id_: str, body: dict[str, Any]) -> "Record":
+        """One that is not stored, and so has no version."""
+        return cls(kind=kind, id=id_, version=0, body=body, author="", comment="", saved_at="")
+
+    def revision(self, comment: str = "", /, **changes: object) -> "Write":
+        """The write that changes these fields. None removes one."""
+        body = {name: value for name, value in (self.body | changes).items() if value is not None}
+        return self.replacement(body, comment)
+
+    def replacement(self, body: dict[str, Any], comment: str = "") -> "Write":
+        return Write(self.kind, self.id, self, body, comment)
+
+    def removal(self) -> "Write":
+        return Write(self.kind, self.id, self, None)
+
+    @property
+    def name(self) -> str:
+        return str(self.body.get("name", self.id))
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        return self.model_dump(include={"version", "author", "comment", "saved_at"})
+
+
+@dataclass(frozen=True)
+class Write:
+    """A change to one record, as data: it can be shown, and compared, before it is made."""
+
+    kind: str
+    id: str
+    before: Record | None
+    body: dict[str, Any] | None
+    """None deletes the record with all its versions."""
+    comment: str = ""
+    files: Mapping[str, bytes] | None = None
+    """These replace the record's files, of which only the latest are kept."""
+    label: str = ""
+    """What to call it in a diff, if it has no name."""
+
+    @property
+    def changes_something(self) -> bool:
+        return self.body != (self.before.body if self.before else None)
 
 
 class ConflictError(UsageError):
@@ -28,36 +77,106 @@ class Records:
         self._kind = kind
 
     def latest(self) -> list[Record]:
-        return self._select(
-            "version = (SELECT max(version) FROM records WHERE kind = r.kind AND id = r.id)"
+        return self._select(f"{_IS_LATEST} ORDER BY id")
+
+    def bodies(self) -> dict[str, dict[str, Any]]:
+        """The latest of each, by id. Quicker than `latest` when there are thousands."""
+        rows = self._db.rows(
+            f"SELECT id, body FROM records r WHERE kind = ? AND {_IS_LATEST} ORDER BY id",
+            self._kind,
         )
+        return {row["id"]: json.loads(row["body"]) for row in rows}
+
+    def find(self, id_: str) -> Record | None:
+        return next(iter(self._select(f"id = ? AND {_IS_LATEST}", valid_unicode(id_))), None)
 
     def versions(self, id_: str) -> list[Record]:
         """The latest first."""
         return self._select("id = ? ORDER BY version DESC", id_)
 
-    def save(
-        self, id_: str, body: dict[str, Any], after: int, author: str, comment: str = ""
-    ) -> None:
-        """Add the version after `after`, which is 0 for a new record. Call in a transaction."""
-        (newest,) = self._db.rows(
-            "SELECT max(version) AS version FROM records WHERE kind = ? AND id = ?", self._kind, id_
-        )
-        if (newest["version"] or 0) != after:
-            raise ConflictError(
-                "Someone changed or deleted it meanwhile, so nothing was saved.", hint="Try again."
+    def version(self, latest: Record, number: int | None) -> Record:
+        if number is None or number == latest.version:
+            return latest
+        if not 1 <= number <= latest.version:
+            raise NotFoundError(
+                f"The {self._kind.replace('_', ' ')} {latest.name} has no version {number}.",
+                hint=f"Its latest is {latest.version}.",
             )
-        self._db.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(self._kind, id_, after + 1, compact_json(body)),
-            *(valid_unicode(author), shorten(valid_unicode(comment), 1000), timestamp()),
-        )
+        return self._select("id = ? AND version = ?", latest.id, number)[0]
 
-    def delete(self, id_: str) -> None:
-        self._db.execute("DELETE FROM records WHERE kind = ? AND id = ?", self._kind, id_)
+    def files(self, id_: str, path: str | None = None) -> dict[str, bytes]:
+        rows = self._db.rows(
+            """SELECT path, content FROM record_files
+            WHERE kind = ? AND id = ? AND path = coalesce(?, path)""",
+            *(self._kind, id_, path),
+        )
+        return {row["path"]: bytes(row["content"]) for row in rows}
+
+    def put(
+        self, id_: str, body: dict[str, Any] | None, comment: str = "", label: str = ""
+    ) -> Write:
+        """The write that would make this the latest version. Nothing is saved yet."""
+        return Write(self._kind, id_, self.find(id_), body, comment, label=label)
 
     def _select(self, where: str, *params: object) -> list[Record]:
         rows = self._db.rows(
             f"SELECT * FROM records r WHERE kind = ? AND {where}", self._kind, *params
         )
         return [Record(**row | {"body": json.loads(row["body"])}) for row in rows]
+
+
+def apply(database: Database, writes: Iterable[Write], author: str) -> None:
+    """Call in a transaction. Each record must still be as its write found it."""
+    for write in writes:
+        key = (write.kind, write.id)
+        if Records(database, write.kind).find(write.id) != write.before:
+            raise ConflictError(
+                "Someone changed or deleted it meanwhile, so nothing was saved.", hint="Try again."
+            )
+        if write.body is None or write.files is not None:
+            database.execute("DELETE FROM record_files WHERE kind = ? AND id = ?", *key)
+        if write.body is None:
+            database.execute("DELETE FROM records WHERE kind = ? AND id = ?", *key)
+            continue
+        database.execute(
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(*key, write.before.version + 1 if write.before else 1, compact_json(write.body)),
+            *(valid_unicode(author), shorten(valid_unicode(write.comment), 1000), timestamp()),
+        )
+        for path, content in (write.files or {}).items():
+            database.execute("INSERT INTO record_files VALUES (?, ?, ?, ?)", *key, path, content)
+
+
+def named(records: Iterable[Record], reference: str) -> list[Record]:
+    """The one with this id, else those with this name in any case."""
+    wanted, known = reference.strip().casefold(), list(records)
+    return [r for r in known if r.id == wanted] or [r for r in known if r.name.casefold() == wanted]
+
+
+def pick(records: Iterable[Record], reference: str, noun: str, listed_by: str) -> Record:
+    known = list(records)
+    match named(known, reference):
+        case [found]:
+            return found
+        case []:
+            near = closest(reference, (record.name for record in known), limit=1)
+            raise NotFoundError(
+                f"There is no {noun} {shorten(reference, 80)!r}.",
+                hint=did_you_mean(near) or f"`seizu {listed_by}` lists them.",
+            )
+        case several:
+            raise UsageError(
+                f"Several {noun}s are called {several[0].name}.",
+                hint=f"Give the id of one: {', '.join(record.id for record in several)}.",
+            )
+
+
+def checked_name(name: str, noun: str, taken: Iterable[Record] = ()) -> str:
+    line = " ".join(name.split())
+    if not 0 < len(line) <= 120 or not line.isprintable():
+        raise UsageError(f"A {noun}'s name needs 1 to 120 printable characters.")
+    for namesake in named(taken, line):
+        raise UsageError(
+            f"There is already a {noun} called {namesake.name}.", hint="Choose another name."
+        )
+    return line

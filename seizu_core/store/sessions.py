@@ -10,6 +10,7 @@ from seizu_core.text import shorten, timestamp, valid_unicode
 TITLE_CHARS = 80
 _SELECT = """
     SELECT s.*, (SELECT count(*) FROM turns t WHERE t.session_id = s.id) AS turns FROM sessions s
+    WHERE s.user_id = ?
 """
 _NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ?"
 
@@ -31,14 +32,18 @@ def new_id() -> str:
 
 
 class Sessions:
-    def __init__(self, database: Database) -> None:
+    """Those of one user. Another user's do not exist here."""
+
+    def __init__(self, database: Database, user_id: str) -> None:
         self._db = database
+        self._user_id = user_id
 
     def create(self, session_id: str, first_question: str, graph: str) -> None:
         now = timestamp()
         title = shorten(first_question, TITLE_CHARS)
         self._db.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL)", session_id, title, graph, now, now
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL, ?)",
+            *(session_id, title, graph, now, now, self._user_id),
         )
 
     def lock_to_profile(self, session_id: str, profile_id: str) -> None:
@@ -47,7 +52,7 @@ class Sessions:
     def get(self, reference: str) -> Session:
         """The session with this id, or the only one whose id starts so."""
         prefix = valid_unicode(reference).strip().lower()
-        found = self._select("WHERE s.id >= ? AND s.id < ?", prefix, prefix + "g", limit=2)
+        found = self._select("AND s.id >= ? AND s.id < ?", prefix, prefix + "g", limit=2)
         if not prefix or not found:
             raise NotFoundError(
                 f"There is no session {shorten(prefix, 40)!r}.",
@@ -78,8 +83,7 @@ class Sessions:
         )"""
         escapes = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
         patterns = [f"%{word.translate(escapes)}%" for word in words]
-        where = "WHERE " + " AND ".join([holds_word] * len(words))
-        return self._select(where, *patterns, limit=limit)
+        return self._select(f" AND {holds_word}" * len(words), *patterns, limit=limit)
 
     def rename(self, session_id: str, title: str) -> None:
         if not (title := shorten(valid_unicode(title), 200)):
@@ -90,5 +94,5 @@ class Sessions:
         self._db.execute("DELETE FROM sessions WHERE id = ?", session_id)
 
     def _select(self, where: str, *params: object, limit: int) -> list[Session]:
-        rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, *params, limit)
+        rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit)
         return [Session(**row) for row in rows]

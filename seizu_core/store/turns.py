@@ -13,7 +13,7 @@ from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
 
-_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors"}
+_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "changes", "confirmations"}
 
 
 class StoredTurn(Frozen):

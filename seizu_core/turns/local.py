@@ -96,7 +96,7 @@ class LocalClient:
 
     @property
     def catalogue(self) -> Catalogue:
-        return self._workspace.catalogue
+        return self._workspace.library.catalogue
 
     @property
     def profiles(self) -> Profiles:
@@ -115,7 +115,7 @@ class LocalClient:
         from seizu_core.budget.report import start_of_period, usage_report
         from seizu_core.store.calls import Calls
 
-        calls = Calls(self._workspace.database)
+        calls = Calls(self._workspace.database, self._workspace.user_id)
         # A deleted session has left only its calls, and needs its whole id.
         if session is not None and not calls.since("", valid_unicode(session)):
             session = self._workspace.sessions.get(session).id

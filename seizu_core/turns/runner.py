@@ -113,7 +113,7 @@ class _Run:
             self.graph, lambda message: self.emit(NoticeEvent(code="progress", message=message))
         )
         limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
-        return ToolContext(settings, reader, workspace.catalogue, limits, result_bytes)
+        return ToolContext(settings, reader, workspace.library.catalogue, limits, result_bytes)
 
     def _begin(
         self,
@@ -135,7 +135,9 @@ class _Run:
                 session_id=session_id, turn_id=turn_id, graph=graph, model=model, profile=profile
             )
         )
-        return Transcript(workspace.database, session_id, turn_id, question, tools.text_chars)
+        return Transcript(
+            workspace.database, workspace.user_id, session_id, turn_id, question, tools.text_chars
+        )
 
     async def _conduct(
         self,

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from seizu_core.errors import QueryRefusedError
 from seizu_core.graph.cypher.lexer import Token, tokenize
+from seizu_core.settings import Settings
 from seizu_core.text import shorten
 
 MAX_QUERY_CHARS = 100_000
@@ -45,6 +46,12 @@ class Guard:
     more_procedures: str = ""
     """Names or `prefix.*` patterns, separated by commas. So is `more_functions`."""
     more_functions: str = ""
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Guard":
+        return cls(
+            settings.query_validator_allowed_procedures, settings.query_validator_allowed_functions
+        )
 
     def check(self, query: str) -> None:
         """Raise QueryRefusedError unless `query` is one read."""

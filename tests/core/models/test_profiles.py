@@ -23,7 +23,7 @@ async def client(provider, open_client):
 
 def save(client, name, model="big", **fields):
     settings = ProfileSettings(name=name, primary={"model_id": model}, **fields)
-    return client.profiles.save(settings, replacing=client.profiles.find(name), author="ada")
+    return client.profiles.save(settings, replacing=client.profiles.find(name))
 
 
 async def ask(client, after=None, **choice):
@@ -50,7 +50,7 @@ async def test_a_session_keeps_its_profile_and_may_change_its_effort(client, pro
     save(client, "deep")
     save(client, "quick", "small")
     first = await ask(client, effort="high")
-    client.profiles.make_default("quick", author="ada")
+    client.profiles.make_default("quick")
     await ask(client, first)
     await ask(client, first, effort="low")
     assert sent(provider) == [("big", "high"), ("big", "high"), ("big", "low")]
@@ -118,7 +118,7 @@ async def test_exactly_one_enabled_profile_is_the_default(client):
     for refused in (
         lambda: client.profiles.delete("deep"),
         lambda: save(client, "deep", enabled=False),
-        lambda: client.profiles.make_default("off", author="ada"),
+        lambda: client.profiles.make_default("off"),
     ):
         with pytest.raises(SeizuError, match="default"):
             refused()
@@ -129,5 +129,5 @@ async def test_an_edit_of_a_stale_version_is_refused(client):
     stale = save(client, "deep")
     save(client, "deep", "small")
     with pytest.raises(SeizuError):
-        client.profiles.save(stale.settings(), replacing=stale, author="bo")
+        client.profiles.save(stale.settings(), replacing=stale)
     assert client.profiles.get("deep").primary.model_id == "small"

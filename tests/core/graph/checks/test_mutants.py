@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from seizu_core.extensions.toolsets import bundled_queries
 from tests.support.mutants import Score, is_empty, mutants
 
 PER_QUERY = 5
@@ -21,7 +20,7 @@ def examples(query):
 
 async def test_no_saved_query_gets_a_false_warning(demo_client):
     false = []
-    for query in bundled_queries():
+    for query in demo_client.catalogue:
         required = {p.name: p.example for p in query.parameters if p.required}
         for params in (examples(query), query.bind(required)):
             result = await demo_client.query(query.cypher, params)
@@ -33,7 +32,7 @@ async def test_no_saved_query_gets_a_false_warning(demo_client):
 @pytest.mark.timeout(1200)
 async def test_empty_mutants_get_the_right_warning(demo_client):
     score = Score()
-    for query in bundled_queries():
+    for query in demo_client.catalogue:
         params = examples(query)
         assert not is_empty((await demo_client.query(query.cypher, params)).rows), query.id
         chosen = mutants(query.cypher, params, seed=query.id)

@@ -1,0 +1,152 @@
+"""Requests to change something, and the user's decisions on them.
+
+An approval holds for one user, session, tool, set of arguments and diff. It is used once.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from seizu_core.access.audit import AuditLog, Kind
+from seizu_core.access.permissions import Actor
+from seizu_core.errors import ActionDeniedError, NotFoundError
+from seizu_core.results import Confirmation, Proposal
+from seizu_core.settings import Settings
+from seizu_core.store.database import Database
+from seizu_core.store.sessions import new_id
+from seizu_core.text import counted, shorten, timestamp, valid_unicode
+
+_OPEN = ("pending", "approved")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The tool call that asks."""
+
+    session_id: str
+    turn_id: str
+    call_id: str
+    batch_id: str
+
+
+class Confirmations:
+    """Those of one user. Another user's do not exist here."""
+
+    def __init__(self, database: Database, settings: Settings, actor: Actor) -> None:
+        self._db = database
+        self._settings = settings
+        self._actor = actor
+        self._audit = AuditLog(database)
+
+    def newest(self, session_id: str | None = None) -> list[Confirmation]:
+        return self._select("session_id = coalesce(?, session_id)", session_id)
+
+    def get(self, id_: str) -> Confirmation:
+        for found in self._select("id = ?", valid_unicode(id_).strip().lower()):
+            return found
+        raise NotFoundError(
+            f"There is no confirmation {shorten(id_, 40)!r}.",
+            hint="`seizu confirmations list --all` shows the ids.",
+        )
+
+    def decide(
+        self, id_: str, approve: bool, reason: str = "", reconsider: bool = False
+    ) -> Confirmation:
+        """Changes nothing if it is settled or expired. `reconsider` allows a live denial."""
+        with self._db.transaction():
+            found = self.get(id_)
+            reopened = approve and reconsider and _is_live_denial(found)
+            withdrawn = not approve and found.status == "approved"
+            if found.status != "pending" and not reopened and not withdrawn:
+                return found
+            status = "approved" if approve else "denied"
+            reason = shorten(valid_unicode(reason), 1000)
+            self._db.execute(
+                "UPDATE confirmations SET status = ?, reason = ?, expires_at = ? WHERE id = ?",
+                *(status, reason, self._expiry(), found.id),
+            )
+            self._log("decision", found, f"{status.title()}: {found.summary}", reason=reason)
+            return self.get(found.id)
+
+    def claim(self, origin: Origin, proposal: Proposal) -> Confirmation:
+        """Use up the approval of exactly this proposal, or else ask for one.
+
+        Call in the transaction that makes the change, and make it only if the answer's status is
+        `executed`. Raises ActionDeniedError if the user is not to be asked again.
+        """
+        same = self._select(
+            "session_id = ? AND fingerprint = ?", origin.session_id, _fingerprint(proposal)
+        )
+        own = [c for c in same if (c.turn_id, c.call_id) == (origin.turn_id, origin.call_id)]
+        if own and own[0].status == "denied":
+            reason = f" Their reason: {own[0].reason}" * bool(own[0].reason)
+            raise ActionDeniedError(f"The user denied this, so nothing was changed.{reason}")
+        earlier = [c for c in same if c.turn_id != origin.turn_id]
+        for found in (c for c in (*own, *earlier) if c.status in _OPEN):
+            is_current = found.diff == proposal.diff
+            if is_current and found.status == "approved":
+                return self._settle(found, "executed")
+            if is_current and found in own:
+                return found
+            self._settle(found, "expired")  # The new request takes its place.
+        self._check_patience(origin, sum(map(_is_live_denial, same)))
+        return self._request(origin, proposal)
+
+    def withdraw(self, session_id: str, turn_id: str, call_id: str) -> None:
+        """The call has ended some other way, so its request must not be approved later."""
+        self._db.execute(
+            """UPDATE confirmations SET status = 'expired' WHERE status IN (?, ?)
+            AND session_id = ? AND turn_id = ? AND call_id = ?""",
+            *(*_OPEN, session_id, turn_id, call_id),
+        )
+
+    def _check_patience(self, origin: Origin, times_denied: int) -> None:
+        denials = sum(map(_is_live_denial, self.newest(origin.session_id)))
+        if denials >= self._settings.action_confirmation_session_denial_limit:
+            cause = f"The user has denied {counted(denials, 'action')} in this session"
+        elif times_denied > self._settings.action_confirmation_denial_retries:
+            cause = "The user has already denied this"
+        else:
+            return
+        raise ActionDeniedError(f"{cause}, and was not asked again. Nothing was changed.")
+
+    def _request(self, origin: Origin, proposal: Proposal) -> Confirmation:
+        self._db.execute(
+            "INSERT INTO confirmations VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'pending', '', ?, ?)",
+            *(id_ := new_id(), self._actor.id, origin.session_id, origin.turn_id, origin.call_id),
+            *(origin.batch_id, _fingerprint(proposal), proposal.model_dump_json()),
+            *(timestamp(), self._expiry()),
+        )
+        self._log("request", asked := self.get(id_), asked.summary)
+        return asked
+
+    def _settle(self, found: Confirmation, status: str) -> Confirmation:
+        self._db.execute("UPDATE confirmations SET status = ? WHERE id = ?", status, found.id)
+        return self.get(found.id)
+
+    def _expiry(self) -> str:
+        return timestamp(in_seconds=self._settings.action_confirmation_ttl_seconds)
+
+    def _log(self, kind: Kind, about: Confirmation, summary: str, **detail: object) -> None:
+        detail["confirmation_id"] = about.id
+        self._audit.add(kind, self._actor, about.tool_name, summary, about.session_id, **detail)
+
+    def _select(self, where: str, *params: object) -> list[Confirmation]:
+        rows = self._db.rows(
+            f"SELECT * FROM confirmations WHERE user_id = ? AND {where} ORDER BY created_at DESC",
+            *(self._actor.id, *params),
+        )
+        now = timestamp()
+        for row in rows:
+            if row["status"] in _OPEN and row["expires_at"] <= now:
+                row["status"] = "expired"
+        return [Confirmation(**row, **json.loads(row["proposal"])) for row in rows]
+
+
+def _is_live_denial(confirmation: Confirmation) -> bool:
+    return confirmation.status == "denied" and confirmation.expires_at > timestamp()
+
+
+def _fingerprint(proposal: Proposal) -> str:
+    call = json.dumps([proposal.tool_name, proposal.arguments], sort_keys=True)
+    return hashlib.sha256(call.encode()).hexdigest()

@@ -1,0 +1,57 @@
+"""The permissions, the built-in roles, and who is acting."""
+
+from dataclasses import dataclass, replace
+
+from seizu_core.errors import PermissionDeniedError
+
+
+def _each(verbs: str, nouns: str) -> set[str]:
+    return {f"{noun}:{verb}" for noun in nouns.split() for verb in verbs.split()}
+
+
+_DEFINITIONS = "toolsets tools skillsets skills plugins scheduled_queries workflows roles"
+_VIEWER = frozenset(
+    {"chat:use", "tools:call", "skills:render"}
+    | _each("read", f"{_DEFINITIONS} reports spaces users vaults")
+)
+_EDITOR = _VIEWER.union(
+    _each("write delete", "reports spaces"),
+    _each("tools:call skills:call bypass_permissions schedule", "chat"),
+    _each("execute validate", "query"),
+    {"reports:set_dashboard", "query_history:read", "sandbox:delegate", "vaults:write"},
+)
+PERMISSIONS = _EDITOR.union(
+    _each("write delete", _DEFINITIONS),
+    _each("read write delete", "model_profiles"),
+    {"chat:schedule:read_all", "vaults:manage", "users:write", "tokens:write", "audit:read"},
+)
+ADMIN = "seizu-admin"
+LOCAL_USER = "local"
+BUILT_IN_ROLES = {
+    "seizu-viewer": ("Reads reports and runs saved queries.", _VIEWER),
+    "seizu-editor": ("Also writes Cypher and reports, and lets the agent use tools.", _EDITOR),
+    ADMIN: ("Also manages toolsets, plugins, profiles, roles and users.", PERMISSIONS),
+}
+
+
+@dataclass(frozen=True)
+class Actor:
+    id: str
+    name: str
+    role: str
+    permissions: frozenset[str]
+
+    def can(self, *permissions: str) -> bool:
+        return self.permissions.issuperset(permissions)
+
+    def require(self, *permissions: str, to: str) -> None:
+        if missing := sorted(set(permissions) - self.permissions):
+            raise PermissionDeniedError(
+                f"The role {self.role} may not {to}: it lacks {', '.join(missing)}.",
+                hint="`seizu roles` shows what each role allows.",
+            )
+
+    def within(self, role: str, permissions: frozenset[str]) -> "Actor":
+        """A role can only take permissions away."""
+        name = self.role if self.permissions < permissions else role
+        return replace(self, role=name, permissions=self.permissions & permissions)

@@ -1,0 +1,89 @@
+"""Finds saved queries, skills and tools by what an analyst would type."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from seizu_core import wording
+from seizu_core.extensions.question_values import without_identifiers
+from seizu_core.files import private_folder, replace_text
+from seizu_core.wording import plain, terms
+
+Wording: TypeAlias = tuple[list[str], list[str], str]
+"""Phrasings, keywords and a description."""
+
+_WORTH_CACHING = 50
+
+
+class Entry(NamedTuple):
+    phrasings: list[list[str]]
+    """The terms of the name and of each example."""
+    keywords: list[str]
+    mentions: dict[str, int]
+    """How often each term occurs, negated or not, in all of its wording."""
+
+
+class SearchIndex:
+    def __init__(self, documents: Mapping[str, Wording], cache: Path | None = None) -> None:
+        worth_it = cache and len(documents) >= _WORTH_CACHING
+        self.entries = _cached(documents, cache) if cache and worth_it else _entries(documents)
+        self._spread = Counter(chain.from_iterable(e.mentions for e in self.entries.values()))
+
+    def search(self, text: str, limit: int) -> list[str]:
+        """The ids that share the most telling words with `text`, best first."""
+        wanted = {term: self.weight(term) for term in terms(without_identifiers(text))}
+        shared = {id_: _shared(wanted, entry) for id_, entry in self.entries.items()}
+        scored: list[tuple[float, str]] = []
+        for id_ in sorted(filter(shared.get, shared), key=lambda id_: -shared[id_]):
+            if len(scored) >= limit and 2 * shared[id_] < -scored[limit - 1][0]:
+                break  # Closeness can at most double a score.
+            scored = sorted([*scored, (-shared[id_] * (1 + self._closeness(wanted, id_)), id_)])
+            del scored[limit:]
+        return [id_ for _, id_ in scored]
+
+    def weight(self, term: str) -> float:
+        """Higher for a term that fewer entries use."""
+        return math.log(1 + len(self.entries) / max(1, self._spread[plain(term)]))
+
+    def _closeness(self, wanted: Mapping[str, float], id_: str) -> float:
+        """Among entries on one subject, prefer the one that asks for least besides."""
+
+        def total(found: Iterable[str]) -> float:
+            return sum(map(self.weight, found))
+
+        phrasings = map(set, self.entries[id_].phrasings)
+        return max(total(p & wanted.keys()) / (total(p) or 1) for p in phrasings)
+
+
+def _shared(wanted: Mapping[str, float], entry: Entry) -> float:
+    counts = ((weight, entry.mentions.get(plain(term), 0)) for term, weight in wanted.items())
+    return sum(weight * times / (times + 1) for weight, times in counts)
+
+
+def _entries(documents: Mapping[str, Wording]) -> dict[str, Entry]:
+    entries = {}
+    for id_, (texts, words, description) in documents.items():
+        phrasings = [terms(text) for text in texts]
+        keywords = sorted({term for word in words for term in terms(word)})
+        every = [*keywords, *set(terms(description)), *chain.from_iterable(phrasings)]
+        entries[id_] = Entry(phrasings, keywords, Counter(map(plain, every)))
+    return entries
+
+
+def _cached(documents: Mapping[str, Wording], path: Path) -> dict[str, Entry]:
+    """Reducing a thousand tools to terms takes longer than the rest of start-up."""
+    rules = b"".join(Path(file).read_bytes() for file in (wording.__file__, __file__))
+    key = hashlib.sha256(rules + json.dumps(documents).encode()).hexdigest()
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        return {id_: Entry(*parts) for id_, parts in json.loads(path.read_bytes())[key].items()}
+    entries = _entries(documents)
+    with suppress(OSError):
+        private_folder(path.parent)
+        replace_text(path, json.dumps({key: entries}))
+    return entries

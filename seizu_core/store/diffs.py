@@ -1,0 +1,51 @@
+"""Writes as a unified diff, for a person to judge."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import unified_diff
+from typing import Any
+
+from seizu_core.store.records import Write
+from seizu_core.yaml_text import as_yaml
+
+
+def diff_of(writes: Iterable[Write]) -> str:
+    return "\n".join(
+        line
+        for write in writes
+        for line in _diff(
+            _title(write), _yaml(write.before.body if write.before else None), _yaml(write.body)
+        )
+    )
+
+
+def diff_of_files(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> str:
+    return "\n".join(
+        line
+        for path in sorted(before.keys() | after.keys())
+        for line in _diff(f"file {path}", _text(before.get(path)), _text(after.get(path)))
+    )
+
+
+def _diff(title: str, old: str | None, new: str | None) -> Iterator[str]:
+    # Only \n ends a line: text must not be able to start one that looks like the diff's own.
+    old_lines, new_lines = (t.removesuffix("\n").split("\n") if t else [] for t in (old, new))
+    title = " ".join(title.split())
+    before, after = ("nothing" if text is None else title for text in (old, new))
+    return unified_diff(old_lines, new_lines, before, after, lineterm="")
+
+
+def _title(write: Write) -> str:
+    body = write.body or (write.before.body if write.before else {})
+    # Not the id, which a new record gets afresh each time that it is proposed.
+    return f"{write.kind.replace('_', ' ')} {write.label or body.get('name', '')}"
+
+
+def _yaml(body: dict[str, Any] | None) -> str | None:
+    return None if body is None else as_yaml(body)
+
+
+def _text(content: bytes | None) -> str | None:
+    try:
+        return None if content is None else content.decode()
+    except UnicodeDecodeError:
+        return f"<{len(content or b''):,} bytes that are not text>"
