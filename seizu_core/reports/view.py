@@ -1,13 +1,13 @@
 """A report after it has run: all that a renderer needs. The field names are its JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from seizu_core.frozen import Frozen
 from seizu_core.reports.definition.fields import VARIABLE, Colour, PanelType, Threshold
 from seizu_core.results import QueryWarning
-from seizu_core.text import visible
+from seizu_core.text import compact_json, visible
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -39,6 +39,16 @@ class Reading(Frozen):
             return "" if self.rows else "No rows"
         return "Failed" if self.error else "No answer"
 
+    @property
+    def remarks(self) -> list[str]:
+        return [self.error, *self.notes] if self.error else self.notes
+
+    @property
+    def source(self) -> str:
+        """The Cypher, then the values that it ran with."""
+        values = (f"// ${name} = {compact_json(value)}" for name, value in self.params.items())
+        return "\n".join([self.cypher.strip(), *values])
+
 
 class Figure(Frozen):
     """A count, a progress, a bar or a slice."""
@@ -65,6 +75,10 @@ class Figure(Frozen):
         if rounded in (0, 100) and 0 < self.share < 1:
             return ">99%" if rounded else "<1%"
         return f"{rounded:,}%" if self.of else "–"
+
+    @property
+    def fraction(self) -> str:
+        return f"{number_text(self.value)} of {number_text(self.of or 0)}"
 
 
 class Node(Frozen):
@@ -104,6 +118,15 @@ class PanelView(Frozen):
     @property
     def is_sound(self) -> bool:
         return all(reading.is_sound for reading in (self.result, self.details) if reading)
+
+    @property
+    def rows_in_view(self) -> int:
+        """How much of a table shows at once."""
+        return 2 * (self.h or 10)
+
+    @property
+    def details_caption(self) -> str:
+        return f"{self.caption}: details" if self.caption else "Details"
 
 
 class RowView(Frozen):
@@ -180,3 +203,12 @@ def number_text(value: float) -> str:
         return f"{value:,}"
     # Two places would make a small number read as nothing.
     return f"{value:,.2f}".rstrip("0").rstrip(".") if 1 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def bar_spans(figures: Sequence[Figure]) -> list[tuple[float, float]]:
+    """Where each bar starts and how long it is, from 0 to 1, on an axis that includes zero."""
+    scale = max(abs(figure.value) for figure in figures) or 1
+    values = [figure.value / scale for figure in figures]
+    low, high = min(0, *values), max(0, *values)
+    axis = high - low or 1
+    return [((min(value, 0) - low) / axis, abs(value) / axis) for value in values]

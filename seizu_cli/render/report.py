@@ -1,0 +1,186 @@
+"""A report for a terminal: its panels side by side where they fit, else one below another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.panel import Panel
+from rich.segment import Segment, SegmentLines
+from rich.table import Table
+from rich.text import Text
+
+from seizu_cli.render.charts import Bars, Count, NetworkTree, Pie, Progress
+from seizu_cli.render.markdown import Answer, highlighted
+from seizu_cli.render.tables import ResultView, make_console, plain
+from seizu_core.evidence.cells import cell_text
+from seizu_core.reports.definition.fields import COLUMNS
+from seizu_core.reports.view import PanelView, Reading, ReportView
+from seizu_core.text import counted, shorten, visible
+
+_FRAME = 4
+_CELL_CHARS = 300
+_NARROWEST = {"count": 18, "progress": 18, "table": 56, "graph": 64}
+_NARROWEST_TEXT = 36
+
+
+def print_report(view: ReportView, *, with_cypher: bool = False) -> None:
+    make_console().print(ReportDrawing(view, with_cypher=with_cypher))
+
+
+@dataclass(frozen=True)
+class _Card:
+    content: RenderableType
+    border: str
+    x: int = 0
+    w: int = COLUMNS
+    narrowest: int = 0
+
+
+class ReportDrawing:
+    """`with_cypher` gives each panel a line of its own, with its Cypher beneath its result."""
+
+    def __init__(self, view: ReportView, *, with_cypher: bool = False) -> None:
+        self._view = view
+        self._with_cypher = with_cypher
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        options = options.update(height=None, overflow="fold", no_wrap=False)
+        yield from self._heading()
+        for row in self._view.rows:
+            yield Text()
+            if row.name:
+                yield plain(row.name, "bold underline")
+            for line in row.lines:
+                for cards in _wrapped([self._panel(panel) for panel in line], options.max_width):
+                    yield from _side_by_side(cards, console, options)
+                # A panel may be too narrow for a table, so its details take the whole line.
+                for card in (self._details(p, p.details) for p in line if p.details):
+                    yield from _side_by_side([card], console, options)
+
+    def _heading(self) -> Iterator[Text]:
+        view = self._view
+        yield plain(view.name, "bold")
+        yield plain(view.byline, "dim")
+        for each in view.inputs:
+            shown, offer = plain(each.shown, "bold"), plain(each.offer and f"  {each.offer}", "dim")
+            yield Text.assemble(plain(f"{each.label}: "), shown, offer)
+            yield from (plain(note, "yellow") for note in each.notes)
+        if view.caveat:
+            yield plain(view.caveat, "bold red")
+        if not any(view.panels):
+            yield Text("This report has no panels yet.")
+
+    def _panel(self, panel: PanelView) -> _Card:
+        result = panel.result
+        content: RenderableType
+        if result is None:
+            content = text = Answer(panel.markdown)
+            self._view.fill_variables(text.parsed)
+        else:
+            content = _verdict(result) if result.verdict else _content(panel, result)
+        framed = self._framed(panel.caption, content, result)
+        if self._with_cypher:
+            return _Card(framed, _tone(result))
+        narrowest = _NARROWEST.get(panel.type, _NARROWEST_TEXT)
+        if result and result.remarks:
+            narrowest = max(narrowest, _NARROWEST_TEXT)
+        return _Card(framed, _tone(result), panel.x, panel.w, narrowest)
+
+    def _details(self, panel: PanelView, details: Reading) -> _Card:
+        content = _verdict(details) if details.verdict else _table(details, panel.rows_in_view)
+        return _Card(self._framed(panel.details_caption, content, details), _tone(details))
+
+    def _framed(self, caption: str, content: RenderableType, reading: Reading | None) -> Group:
+        parts = [plain(caption, "bold"), content] if caption else [content]
+        if reading:
+            parts += [
+                plain(remark, "red" if reading.error else "yellow") for remark in reading.remarks
+            ]
+            if self._with_cypher:
+                parts += [Text(), highlighted(reading.source, "cypher")]
+        return Group(*parts)
+
+
+def _tone(reading: Reading | None) -> str:
+    return "dim" if not reading or reading.is_sound else "red" if reading.error else "yellow"
+
+
+def _verdict(reading: Reading) -> Text:
+    return Text(reading.verdict, "" if reading.is_sound else f"bold {_tone(reading)}")
+
+
+def _content(panel: PanelView, result: Reading) -> RenderableType:
+    match panel.type:
+        case "count":
+            return Count(panel.figures[0])
+        case "progress":
+            return Progress(panel.figures[0])
+        case "bar":
+            return Bars(panel.figures)
+        case "pie":
+            return Pie(panel.figures)
+        case "graph":
+            return NetworkTree(panel.network)
+        case "vertical-table":
+            return _records(result, panel.rows_in_view)
+    return _table(result, panel.rows_in_view)
+
+
+def _table(reading: Reading, most: int) -> Group:
+    table = ResultView(reading.columns, reading.rows[:most], cell_chars=_CELL_CHARS)
+    return Group(table, *_rest(reading, most))
+
+
+def _records(reading: Reading, most_lines: int) -> Group:
+    most = max(1, most_lines // len(reading.columns))
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", overflow="fold", max_width=30)
+    table.add_column(overflow="fold")
+    for index, row in enumerate(reading.rows[:most]):
+        if index:
+            table.add_row()
+        for name, value in zip(reading.columns, row, strict=True):
+            text = "–" if value is None else shorten(visible(cell_text(value)), _CELL_CHARS)
+            table.add_row(plain(name), Text(text))
+    return Group(table, *_rest(reading, most))
+
+
+def _rest(reading: Reading, shown: int) -> Iterator[Text]:
+    if more := len(reading.rows[shown:]):
+        yield Text(f"… and {counted(more, 'more row')}. The HTML export has them.", "yellow")
+
+
+def _wrapped(cards: Sequence[_Card], width: int) -> Iterator[Sequence[_Card]]:
+    """The line as designed if every card has room. Else its halves, each on the whole grid."""
+    if all(card.w == COLUMNS or card.w * width // COLUMNS >= card.narrowest for card in cards):
+        yield cards
+        return
+    middle = (len(cards) + 1) // 2
+    for half in filter(None, (cards[:middle], cards[middle:])):
+        each = COLUMNS // len(half)
+        spread = [
+            _Card(c.content, c.border, n * each, each, c.narrowest) for n, c in enumerate(half)
+        ]
+        yield from _wrapped(spread, width)
+
+
+def _side_by_side(
+    cards: Sequence[_Card], console: Console, options: ConsoleOptions
+) -> Iterator[Segment]:
+    """The cards in frames of one height."""
+    total = options.max_width
+    edges = [(card.x * total // COLUMNS, (card.x + card.w) * total // COLUMNS) for card in cards]
+    bodies = [
+        console.render_lines(card.content, options.update_width(max(right - left - _FRAME, 1)))
+        for card, (left, right) in zip(cards, edges, strict=True)
+    ]
+    lines: list[list[Segment]] = [[] for _ in range(max(map(len, bodies)) + 2)]
+    filled = 0
+    for card, body, (left, right) in zip(cards, bodies, edges, strict=True):
+        frame = Panel(SegmentLines(body, True), border_style=card.border, height=len(lines))
+        drawn = console.render_lines(frame, options.update_width(right - left))
+        for line, part in zip(lines, drawn, strict=False):
+            line += [Segment(" " * (left - filled)), *part]
+        filled = right
+    for line in lines:
+        yield from (*line, Segment.line())

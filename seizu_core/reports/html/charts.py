@@ -1,0 +1,87 @@
+"""Figures as inline SVG. Labels and numbers are HTML beside it, so that they wrap."""
+
+from collections.abc import Sequence
+from html import escape
+
+from seizu_core.evidence.export.page import tag
+from seizu_core.reports.view import Figure, bar_spans, number_text
+from seizu_core.text import shorten, visible
+
+SERIES_COLOURS = 8
+_LABEL_CHARS = 120
+_THINNEST = 0.5
+"""Percent. Something must not look like nothing."""
+
+
+def series_colour(index: int) -> str:
+    return f"var(--series-{index % SERIES_COLOURS})"
+
+
+def count(figure: Figure) -> str:
+    return f'<p class="figure"{_judgement(figure)}>{number_text(figure.value)}</p>'
+
+
+def progress(figure: Figure) -> str:
+    fraction = tag("small", figure.fraction)
+    track = '<rect class="track" width="100%" height="100%" rx="3"/>'
+    return (
+        f'<div{_judgement(figure)}><p class="figure">{escape(figure.percent)} {fraction}</p>'
+        f'<svg class="meter" aria-hidden="true">{track}{_bar(0, min(figure.share, 1))}</svg></div>'
+    )
+
+
+def bars(figures: Sequence[Figure]) -> str:
+    lines = (
+        f'{_label(figure)}<svg aria-hidden="true"{_judgement(figure)}>{_bar(*span)}</svg>'
+        + tag("b", number_text(figure.value))
+        for figure, span in zip(figures, bar_spans(figures), strict=True)
+    )
+    return f'<div class="bars">{"".join(lines)}</div>'
+
+
+def pie(figures: Sequence[Figure]) -> str:
+    slices, legend, start = [], [], 0.0
+    for index, figure in enumerate(figures):
+        colour, length = series_colour(index), figure.share * 100
+        if length:
+            slices.append(
+                f'<circle r="38" pathLength="100" stroke-dasharray="{length:.2f} 100" '
+                f'stroke-dashoffset="{-start:.2f}" style="stroke:{colour}">'
+                f"{tag('title', f'{figure.label}: {figure.percent}')}</circle>"
+            )
+        start += length
+        legend.append(
+            f'<svg aria-hidden="true"><rect width="12" height="12" rx="2" style="fill:{colour}"/>'
+            f"</svg>{_label(figure)}{tag('b', number_text(figure.value))}"
+            + tag("span", figure.percent, "quiet share")
+        )
+    return (
+        '<div class="pie"><svg viewBox="-50 -50 100 100" role="img" aria-label="Pie chart">'
+        f'<g transform="rotate(-90)"><circle class="track" r="38"/>{"".join(slices)}</g>'
+        f'<text y="5">{number_text(figures[0].of or 0)}</text></svg>'
+        f'<div class="legend">{"".join(legend)}</div></div>'
+    )
+
+
+def _bar(start: float, length: float) -> str:
+    if length <= 0:
+        return ""
+    width = max(length * 100, _THINNEST)
+    x = min(start * 100, 100 - width)
+    return f'<rect class="bar" x="{x:.2f}%" width="{width:.2f}%" height="100%" rx="3"/>'
+
+
+def _label(figure: Figure) -> str:
+    short = shorten(visible(figure.label), _LABEL_CHARS)
+    whole = f' title="{escape(figure.label)}"' if short != figure.label else ""
+    return f"<span{whole}>{escape(short)}</span>"
+
+
+def _judgement(figure: Figure) -> str:
+    """Attributes that give a figure the colour of its threshold, and say which that is."""
+    if figure.threshold is None:
+        return ""
+    name = figure.threshold.color
+    colour = name if name.startswith("#") else f"var(--{name})"
+    reached = number_text(figure.threshold.value) + ("" if figure.of is None else "%")
+    return f' style="--judged:{colour}" title="{name}: {reached} or more"'

@@ -1,0 +1,143 @@
+"""A network as inline SVG."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import pairwise
+from typing import TypeAlias
+from unicodedata import east_asian_width
+
+from seizu_core.evidence.export.page import tag
+from seizu_core.reports.html.charts import series_colour
+from seizu_core.reports.html.layout import Layout, Stop
+from seizu_core.reports.view import Network, Node
+from seizu_core.text import counted, visible
+
+# Pixels. The text is monospaced, so its width is known with no browser to measure it.
+_NAME_CHAR, _TYPE_CHAR = 7.3, 6.1
+_NODE_HEIGHT, _TYPE_HEIGHT = 40, 14
+_GAP = 16
+_GRID_COLUMN = 84
+_MOST_CHARS = 30
+
+_Point: TypeAlias = tuple[float, float]
+
+
+def network_chart(network: Network, columns: int) -> str:
+    room = columns * _GRID_COLUMN
+    labels = dict.fromkeys(node.label for node in network.nodes)
+    colours = {label: series_colour(index) for index, label in enumerate(labels)}
+    centres: dict[int, _Point] = {}
+    shapes: list[str] = []
+    width = height = 0.0
+    if network.links:
+        # Paths read best from left to right, but long ones only fit from the top down.
+        across, down = _Plan(network, is_down=False), _Plan(network, is_down=True)
+        plan = across if across.width <= max(room, down.width) else down
+        centres, shapes, width, height = plan.centres(), list(plan.links()), plan.width, plan.height
+    unlinked = [index for index in range(len(network.nodes)) if index not in centres]
+    if unlinked:
+        step = max(_node_width(network.nodes[index]) for index in unlinked) + _GAP
+        per_line = min(len(unlinked), max(1, int(room // step)))
+        for position, index in enumerate(unlinked):
+            line, column = divmod(position, per_line)
+            centres[index] = (column + 0.5) * step, height + (line + 0.5) * (_NODE_HEIGHT + _GAP)
+        width, height = max(width, per_line * step), centres[unlinked[-1]][1] + _NODE_HEIGHT
+    shapes += [_node(n, centres[i], colours[n.label]) for i, n in enumerate(network.nodes)]
+    size = f"{counted(len(network.nodes), 'node')}, {counted(len(network.links), 'relationship')}"
+    return (
+        f'<div class="network" tabindex="0"><svg viewBox="0 0 {width:.0f} {height:.0f}" '
+        f'style="--width:{width:.0f}px" aria-label="{size}">{"".join(shapes)}</svg></div>'
+        + tag("p", size, "total quiet")
+    )
+
+
+class _Plan:
+    """A layout in pixels, with its ranks running down the page or across it."""
+
+    def __init__(self, network: Network, *, is_down: bool) -> None:
+        self._nodes = network.nodes
+        self._is_down = is_down
+        self._layout = Layout(network)
+        breadth = self._layout.spread(lambda stop: self._extent(stop)[1] + _GAP)
+        self._middles, length = [], 0.0
+        for rank in self._layout.ranks:
+            thickness = max(self._extent(stop)[0] for stop in rank) + 1.5 * _GAP
+            self._middles.append(length + thickness / 2)
+            length += thickness
+        self.width, self.height = self._turned(length, breadth)
+
+    def centres(self) -> dict[int, _Point]:
+        stops = (stop for rank in self._layout.ranks for stop in rank)
+        return {stop.node: self._centre(stop) for stop in stops if stop.node is not None}
+
+    def links(self) -> Iterator[str]:
+        yield from map(self._arrow, self._layout.routes)
+        for stop in (stop for rank in self._layout.ranks for stop in rank if stop.label):
+            x, y = self._centre(stop)
+            yield f"<g>{tag('title', stop.label)}{_text(stop.label, x, y + 3, 'type')}</g>"
+
+    def _arrow(self, route: list[Stop]) -> str:
+        # A loop leaves and returns side by side, so that both ends show.
+        apart = 10 if route[0] is route[-1] else 0
+        steps = []
+        for number, (start, end) in enumerate(pairwise(route)):
+            way = 1 if end.rank > start.rank else -1
+            aside = apart if number else -apart
+            leave, a = self._side(start, way), start.across + aside * (start.node is not None)
+            enter, b = self._side(end, -way), end.across + aside * (end.node is not None)
+            bend = (leave + enter) / 2
+            tip, enter = enter, enter - 6 * way * (end is route[-1])
+            curve = self._points((bend, a), (bend, b), (enter, b))
+            steps.append(f"{'L' if steps else 'M'}{self._points((leave, a))}C{curve}")
+        head = self._points((tip, b), (enter - way, b - 4), (enter - way, b + 4))
+        return f'<path d="{"".join(steps)}"/><polygon points="{head}"/>'
+
+    def _side(self, stop: Stop, way: int) -> float:
+        return self._middles[stop.rank] + way * self._extent(stop)[0] / 2
+
+    def _extent(self, stop: Stop) -> _Point:
+        """Its size along the paths, and across them."""
+        if stop.node is not None:
+            return self._turned(_node_width(self._nodes[stop.node]), _NODE_HEIGHT)
+        if stop.label:
+            return self._turned(_cells(_fitted(stop.label)) * _TYPE_CHAR, _TYPE_HEIGHT)
+        return 0, 0
+
+    def _centre(self, stop: Stop) -> _Point:
+        return self._turned(self._middles[stop.rank], stop.across)
+
+    def _points(self, *points: _Point) -> str:
+        return " ".join("{:.1f},{:.1f}".format(*self._turned(*point)) for point in points)
+
+    def _turned(self, first: float, second: float) -> _Point:
+        """From (along, across) to (x, y), or back."""
+        return (second, first) if self._is_down else (first, second)
+
+
+def _node(node: Node, centre: _Point, colour: str) -> str:
+    (x, y), width = centre, _node_width(node)
+    return (
+        f"<g>{tag('title', f'{node.label} {node.name}'.strip())}"
+        f'<rect x="{x - width / 2:.1f}" y="{y - _NODE_HEIGHT / 2:.1f}" width="{width:.1f}" '
+        f'height="{_NODE_HEIGHT}" rx="6" style="color:{colour}"/>'
+        f"{_text(node.label, x, y - 5, 'label')}{_text(node.name, x, y + 11, 'name')}</g>"
+    )
+
+
+def _node_width(node: Node) -> float:
+    name, label = _cells(_fitted(node.name)), _cells(_fitted(node.label))
+    return max(name * _NAME_CHAR, label * _TYPE_CHAR, 30) + _GAP
+
+
+def _text(text: str, x: float, y: float, css_class: str) -> str:
+    return f'<text class="{css_class}" x="{x:.1f}" y="{y:.1f}">{escape(_fitted(text))}</text>'
+
+
+def _fitted(text: str) -> str:
+    """Cut in the middle, because ARNs and paths differ at their ends."""
+    line = " ".join(visible(text).split())
+    return line if len(line) <= _MOST_CHARS else f"{line[:11]}…{line[12 - _MOST_CHARS :]}"
+
+
+def _cells(text: str) -> int:
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
