@@ -36,7 +36,7 @@ def split_front_matter(skill_md: bytes) -> tuple[str, str]:
     """The YAML from the top of the file, so that its lines keep their numbers, and the body."""
     text = decode_saved_text(skill_md)
     found = _FRONT_MATTER.match(text)
-    return (found[1], text[found.end() :].strip("\n")) if found else ("", text)
+    return (found[1], text[found.end() :].lstrip("\n").rstrip()) if found else ("", text)
 
 
 def render_skill(skill: Skill, skill_md: bytes, inputs: Mapping[str, Any]) -> str:

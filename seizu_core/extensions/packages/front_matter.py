@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from seizu_core.errors import InputFileError
 from seizu_core.extensions.packages.manifest import MAX_NAME
-from seizu_core.extensions.packages.problems import Problems, shown
+from seizu_core.extensions.packages.problems import Problems, one_line, shown
 from seizu_core.extensions.skill import split_front_matter
 from seizu_core.yaml_file import YamlFile
 
@@ -14,8 +14,11 @@ MAX_DESCRIPTION = 1024
 MAX_FRONT_MATTER = 16_000
 
 _FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-_UNQUOTED_VALUE = re.compile(r"""^([\w-]+: +)([^\s'"|>\[{#&*!].*(?:\n +\S.*)*)""", re.MULTILINE)
-_MISREAD = re.compile(r":(\s|$)| #\S|^[`@]")
+_VALUE = re.compile(r"^([\w-]+: +|description:\n +)([^\s|>{#&!].*(?:\n +\S.*)*)", re.MULTILINE)
+_MISREAD_PLAIN = re.compile(r":(\s|$)| #\S|^[`@%*]")
+_TEXT_AFTER_CLOSING = re.compile(r"""("[^"\\]*"|'[^']*'|\[[^][]*\]) +[^\s#]""")
+# As a number, 1.10 would become 1.1.
+_VERSION = re.compile(r"^( +version: +)([\d.]+)$", re.MULTILINE)
 
 
 class FrontMatter(NamedTuple):
@@ -55,7 +58,7 @@ def read_front_matter(
     version = metadata.get("version") if isinstance(metadata, dict) else None
     return FrontMatter(
         name=str(data["name"]),
-        description=" ".join(data["description"].split()),
+        description=one_line(data["description"], MAX_DESCRIPTION),
         version=str(version) if isinstance(version, str | int | float) else "",
         tools=list(dict.fromkeys(tools)),
     )
@@ -69,7 +72,7 @@ def _parsed(path: str, content: bytes) -> YamlFile:
             hint="Move the detail to the body.",
         )
     tidy = "\n".join(line.rstrip() for line in text.split("\n"))
-    file = YamlFile.parse(path, _UNQUOTED_VALUE.sub(_quoted, tidy).encode())
+    file = YamlFile.parse(path, _VALUE.sub(_quoted, _VERSION.sub(r'\1"\2"', tidy)).encode())
     if not file.data or not isinstance(file.data, dict):
         raise InputFileError(
             f"{path}:1: it has no front matter.",
@@ -79,9 +82,10 @@ def _parsed(path: str, content: bytes) -> YamlFile:
 
 
 def _quoted(field: re.Match[str]) -> str:
-    """People write `Use when: …` and `ticket #12`. YAML refuses the one and cuts the other."""
+    """People write `Use when: …`, `[beta] …` and `ticket #12`, which YAML refuses or cuts."""
     key, value = field.groups()
-    return "{}'{}'".format(key, value.replace("'", "''")) if _MISREAD.search(value) else field[0]
+    misread = _TEXT_AFTER_CLOSING.match if value[0] in "\"'[" else _MISREAD_PLAIN.search
+    return "{}'{}'".format(key, value.replace("'", "''")) if misread(value) else field[0]
 
 
 def _faults(data: dict[Any, Any], folder: str | None) -> Iterator[tuple[str, str]]:

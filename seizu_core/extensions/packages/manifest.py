@@ -18,8 +18,10 @@ MCP_SCHEMA = "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json"
 NAMESPACE = "com.mappedsky.seizu"
 MAX_NAME = 31
 """Two names and `__` make an id, and providers allow a tool's name 64 characters."""
+MAX_PARAMETER_CHARS = 20_000
 
 _TRANSPORTS = {"stdio": "command", "streamable-http": "url", "sse": "url"}
+_JSON_RULES = "Use straight double quotes, with no comments or trailing commas"
 _Phrase = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 _Model = TypeVar("_Model", bound=Frozen)
 
@@ -33,6 +35,9 @@ class SkillExtension(Frozen):
     @field_validator("parameters")
     @classmethod
     def _named_once(cls, parameters: list[Parameter]) -> list[Parameter]:
+        # They are stored with the skill, and a model is shown them.
+        if sum(len(parameter.model_dump_json()) for parameter in parameters) > MAX_PARAMETER_CHARS:
+            raise ValueError(f"they are over {MAX_PARAMETER_CHARS:,} characters. Shorten them")
         names = [parameter.name for parameter in parameters]
         for name in names:
             if not re.fullmatch(r"[A-Za-z_]\w{0,63}", name, re.ASCII):
@@ -63,7 +68,7 @@ class Manifest(Frozen):
     @field_validator("name")
     @classmethod
     def _legal(cls, name: str) -> str:
-        if len(name) > MAX_NAME or not re.fullmatch(r"(?!.*(--|\.\.))\b[a-z0-9.-]+\b", name):
+        if len(name) > MAX_NAME or not re.fullmatch(r"(?!.*[.-]{2})\b[a-z0-9.-]+\b", name):
             raise ValueError(
                 f"{shown(name)} is not a plugin's name. Use up to {MAX_NAME} lower-case letters "
                 "and digits, with single hyphens or dots between them"
@@ -140,7 +145,7 @@ def _json_object(content: bytes) -> dict[str, Any]:
     try:
         data = from_json(decode_saved_text(content), allow_inf_nan=False)
     except ValueError as error:
-        raise ValueError(f"is not valid JSON: {error}") from None
+        raise ValueError(f"is not valid JSON: {error}. {_JSON_RULES}") from None
     if not isinstance(data, dict):
         raise ValueError("must hold one JSON object")
     return data

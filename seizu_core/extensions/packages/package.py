@@ -7,18 +7,19 @@ from dataclasses import dataclass
 
 from seizu_core.errors import InputFileError
 from seizu_core.extensions.packages.contents import check_contents
-from seizu_core.extensions.packages.front_matter import read_front_matter
+from seizu_core.extensions.packages.front_matter import MAX_DESCRIPTION, read_front_matter
 from seizu_core.extensions.packages.manifest import (
     SCHEMA,
     SkillExtension,
     read_manifest,
     read_servers,
 )
-from seizu_core.extensions.packages.problems import Problems, listed, shown
+from seizu_core.extensions.packages.problems import Problems, listed, one_line, shown
 from seizu_core.extensions.skill import Skill, skill_id
-from seizu_core.text import closest, did_you_mean, shorten
+from seizu_core.text import closest, did_you_mean
 
 _SKILL_FILE = re.compile(r"skills/([^/]+)/SKILL\.md")
+_TOOLSET_OR_REPORT = re.compile(r"(toolsets|reports)/.*\.(?i:ya?ml|json)")
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,15 @@ def read_package(files: Mapping[str, bytes]) -> Package:
     check_contents((path, len(content)) for path, content in files.items())
     manifest, extensions = read_manifest(files["plugin.json"], problems)
     skills = _skills(manifest.name if manifest else "", files, extensions, problems)
-    usable = skills or any(path.startswith(("toolsets/", "reports/")) for path in files)
+    usable = skills or any(map(_TOOLSET_OR_REPORT.fullmatch, files))
     if not manifest or problems.fatal or (problems.skipped and not usable):
         raise problems.error()
     if not usable:
         problems.ignored.append("The plugin has no skills, toolsets or reports.")
     return Package(
         name=manifest.name,
-        version=shorten(manifest.version, 64),
-        description=shorten(manifest.description, 1024),
+        version=one_line(manifest.version, 64),
+        description=one_line(manifest.description, MAX_DESCRIPTION),
         skills=skills,
         files=dict(sorted(files.items())),
         warnings=listed([f"Skipped {why}" for why in problems.skipped] + problems.ignored),
@@ -74,7 +75,7 @@ def _skills(
                 skill = Skill(
                     id=skill_id(plugin, front.name),
                     name=front.name,
-                    title=shorten(extension.title, 200)
+                    title=one_line(extension.title, 200)
                     or front.name.replace("-", " ").capitalize(),
                     description=front.description,
                     triggers=extension.triggers,
@@ -84,12 +85,18 @@ def _skills(
                     files=[name.removeprefix(root) for name in others],
                 )
                 skills.append(skill)
-        elif re.fullmatch(r"skills/([^/]+/)?skill\.md(\.txt)?", path, re.IGNORECASE):
+        elif _is_misplaced_skill(path, files):
             problems.skipped.append(f"{path}: a skill's file must be skills/<name>/SKILL.md.")
     for name in sorted(extensions.keys() - folders)[:10]:
         hint = did_you_mean(closest(shown(name), folders, limit=1))
         problems.ignored.append(f"plugin.json: there is no skill {shown(name)}. {hint}".strip())
     return skills
+
+
+def _is_misplaced_skill(path: str, files: Mapping[str, bytes]) -> bool:
+    """Inside another skill's folder, it is only one of that skill's files."""
+    found = re.fullmatch(r"(skills/([^/]+/)?(.*/)?)?skill\.md(\.txt)?", path, re.IGNORECASE)
+    return found is not None and f"skills/{found[2]}SKILL.md" not in files
 
 
 def _plugin_of_one_skill(files: Mapping[str, bytes], problems: Problems) -> dict[str, bytes]:

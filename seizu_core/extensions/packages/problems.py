@@ -34,6 +34,11 @@ def listed(problems: list[str]) -> list[str]:
     return [*map(visible, problems[:MAX_LISTED]), *[f"… and {more:,} more."] * (more > 0)]
 
 
+def one_line(text: str, limit: int) -> str:
+    """A stranger's text, fit for a listing."""
+    return visible(shorten(text, limit))
+
+
 def shown(value: object) -> str:
     """A stranger's text, fit for one line of a message."""
     return repr(shorten(str(value), 80))
