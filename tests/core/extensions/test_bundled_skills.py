@@ -1,0 +1,238 @@
+"""The skills of the security-graph plugin, followed step by step on the demo."""
+
+import re
+
+import pytest
+
+from seizu_core import load_settings
+from seizu_core.extensions.packages.package import read_package
+from seizu_core.extensions.packages.sources import fetch
+from seizu_core.extensions.plugins import bundled_folder
+from seizu_core.extensions.skill import render_skill, split_front_matter
+from seizu_core.tools.toolbox import group_of, tools_of
+
+PACKAGE = read_package(fetch(str(bundled_folder() / "security-graph")))
+SKILLS = {skill.name: skill for skill in PACKAGE.skills}
+CYPHER = re.compile(r"^```cypher\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+TOOL = re.compile(r"`(\w+__\w+)`")
+MOST_CHARS = 2100  # About 600 tokens.
+TRUE_WARNINGS = {"No AWSPolicyStatement node has the property condition."}
+PRODUCTION = "arn:aws:iam::111122223333"
+DANA, MARCO, YUKI = (
+    f"{name}@larkspur.example" for name in ("dana.whitfield", "marco.bellini", "yuki.tanabe")
+)
+
+each_skill = pytest.mark.parametrize("name", SKILLS)
+
+
+def file_of(name):
+    return PACKAGE.files[f"skills/{name}/SKILL.md"]
+
+
+def body_of(name):
+    return split_front_matter(file_of(name))[1]
+
+
+class Steps:
+    """Runs only what a skill's body says to, and fails on a warning that would mislead."""
+
+    def __init__(self, client, name):
+        self._client, self._body = client, body_of(name)
+        self.left = set(range(len(CYPHER.findall(self._body))))
+        self.left |= {tool for tool in TOOL.findall(self._body) if tool in client.catalogue}
+
+    async def tool(self, name, columns, **given):
+        assert f"`{name}`" in self._body
+        self.left.discard(name)
+        query = self._client.catalogue.get(name)
+        return await self._rows(query.cypher, query.bind(given), columns)
+
+    async def block(self, index, columns, **params):
+        self.left.discard(index)
+        return await self._rows(CYPHER.findall(self._body)[index], params, columns)
+
+    async def oldest_source(self):
+        return (await self.tool("freshness__last_sync", "name"))[0]
+
+    async def _rows(self, cypher, params, columns):
+        result = await self._client.query(cypher, params)
+        # The demo holds lagging nodes on purpose.
+        assert {w.message for w in result.warnings if w.code != "stale_data"} <= TRUE_WARNINGS
+        indexes = [result.columns.index(column) for column in columns.split()]
+        rows = [tuple(row[index] for index in indexes) for row in result.rows]
+        return [row[0] for row in rows] if len(indexes) == 1 else rows
+
+
+def test_the_plugin_is_read_with_no_warning():
+    assert PACKAGE.warnings == []
+    assert len(SKILLS) == 5
+    assert all(skill.triggers and skill.aliases and skill.parameters for skill in SKILLS.values())
+    names = [name for skill in SKILLS.values() for name in (skill.name, *skill.aliases)]
+    assert len(set(names)) == len(names)
+
+
+async def test_a_skill_allows_the_tools_that_it_names_and_they_exist(open_client):
+    catalogue = (await open_client()).catalogue
+    for name, skill in SKILLS.items():
+        assert set(skill.tools) == {*TOOL.findall(body_of(name)), "graph__query"}, name
+        for tool in skill.tools:
+            assert tool in catalogue or tool in tools_of(group_of(tool)), tool
+
+
+@each_skill
+def test_a_skill_is_short_and_fits_in_one_turn(name):
+    body = body_of(name)
+    assert len(body) <= MOST_CHARS
+    calls = len(set(TOOL.findall(body))) + len(CYPHER.findall(body))
+    # One call loads the skill, and one is spare for a mistake.
+    assert calls + 2 <= load_settings().chat_llm_max_auto_actions
+
+
+@each_skill
+def test_a_skill_takes_its_examples_and_states_its_blind_spots(name):
+    inputs = {parameter.name: parameter.example for parameter in SKILLS[name].parameters}
+    text = render_skill(SKILLS[name], file_of(name), inputs)
+    headings = re.findall(r"^## (.*)", text, re.MULTILINE)
+    assert headings == ["Steps", "Rank", "Not in the graph", "Answer", "Inputs"]
+    assert all(re.search(rf"[`$]{parameter}\b", body_of(name)) for parameter in inputs)
+
+
+async def test_cve_impact(demo_client):
+    steps, xz = Steps(demo_client, "cve-impact"), {"cve": "CVE-2024-3094"}
+    affected = await steps.tool("vulnerabilities__cve_impact", "kind name exposed", **xz)
+    hosts = {name: exposed for kind, name, exposed in affected if kind == "instance"}
+    assert hosts == {"bastion-01": True, "batch-01": False, "web-01": True}
+    assert await steps.tool("vulnerabilities__fix_for_cve", "fixed_in", **xz) == ["5.6.2"]
+    assert await steps.oldest_source() == "legacy"
+    assert ("staging", 2, 2) in await steps.block(0, "account no_findings exposed")
+    assert not hosts.keys() & await steps.tool("attack_paths__internet_to_admin", "name")
+    to_data = await steps.tool("attack_paths__internet_to_buckets", "instance buckets")
+    assert ("web-01", ["larkspur-customer-exports"]) in to_data
+    assert await steps.block(1, "package exploit", **xz) == [("xz-utils", "YES")]
+
+    affected = await steps.tool("vulnerabilities__cve_impact", "name exposed", cve="CVE-2021-44228")
+    assert ("prod-eks/payments/payments-api-0", True) in affected
+    to_data = await steps.tool("attack_paths__exposed_pods_to_buckets", "pod buckets")
+    assert ("payments-api-0", ["larkspur-payment-records"]) in to_data
+    to_node = await steps.tool("attack_paths__exposed_privileged_vulnerable_pods", "pod")
+    assert "payments-api-0" in to_node
+    assert not steps.left
+
+
+async def test_internet_exposure(demo_client):
+    steps = Steps(demo_client, "internet-exposure")
+    databases = await steps.tool("rds__public_databases", "database open_to_internet")
+    assert databases == [("partner-db", False), ("reporting-db", True)]
+    assert await steps.tool("rds__public_snapshots", "database") == ["reporting-db"]
+    assert await steps.oldest_source() == "legacy"
+    assert sorted(await steps.block(0, "bucket public tags", account=None)) == [
+        ("larkspur-db-backups", True, ["DataClassification=restricted"]),
+        ("larkspur-staging-scratch", None, []),
+        ("larkspur-staging-uploads", True, []),
+        ("larkspur-web-assets", True, []),
+    ]
+    assert "storefront-0" in await steps.tool("kubernetes__exposed_pods", "pod")
+    hosts = await steps.block(1, "host open", account=None)
+    assert {host: sorted(ports) for host, ports in hosts} == {
+        "api-01": ["tcp:443-443", "tcp:80-80"],
+        "bastion-01": ["tcp:22-22"],
+        "debug-01": ["-1"],
+        "jenkins-01": ["tcp:0-65535"],
+        "web-01": [],
+        "web-02": [],
+        "win-test-01": ["tcp:3389-3389"],
+    }
+    vulnerable = await steps.tool("vulnerabilities__exposed_vulnerable_instances", "name cves")
+    assert ("jenkins-01", ["CVE-2024-23897"]) in vulnerable
+    assert await steps.tool("attack_paths__internet_to_admin", "name") == ["jenkins-01"]
+    assert "web-01" in await steps.tool("attack_paths__internet_to_buckets", "instance")
+    assert "payments-api-0" in await steps.tool("attack_paths__exposed_pods_to_buckets", "pod")
+    assert not steps.left
+
+    for account in ("staging", "444455556666"):
+        assert set(await steps.block(0, "account", account=account)) == {"staging"}
+        in_staging = await steps.block(1, "host", account=account)
+        assert sorted(in_staging) == ["debug-01", "jenkins-01", "win-test-01"]
+
+
+async def test_privilege_escalation(demo_client):
+    steps = Steps(demo_client, "privilege-escalation")
+    admins = await steps.tool("iam__administrators", "principal")
+    assert admins == ["break-glass", "dana.whitfield", "prod-admin"]
+    assert await steps.tool("iam__privilege_escalation", "principal actions") == [
+        (f"{PRODUCTION}:role/identity-automation", ["iam:*"]),
+        (f"{PRODUCTION}:user/ci-deploy", ["iam:CreateAccessKey"]),
+    ]
+    chains = await steps.tool("attack_paths__role_chains_to_admin", "assumes")
+    assert ["prod-deployer", "prod-admin"] in chains
+    assert await steps.tool("iam__external_trust", "role") == ["vendor-monitoring"]
+    assert await steps.oldest_source() == "legacy"
+    assert await steps.tool("attack_paths__internet_to_admin", "name") == ["jenkins-01"]
+    assert "ci-deploy" in await steps.tool("iam__old_access_keys", "user", days=0)
+
+    without_mfa = await steps.tool("identity__okta_users_without_mfa", "user")
+    by_sso = dict(await steps.block(0, "role okta_users", roles=["prod-admin", "prod-deployer"]))
+    assert by_sso[f"{PRODUCTION}:role/prod-deployer"] == []
+    one_password_away = [
+        user for user in without_mfa if f"{user} ACTIVE" in by_sso[f"{PRODUCTION}:role/prod-admin"]
+    ]
+    assert one_password_away == ["tomas.lindqvist@larkspur.example"]
+    effects = await steps.tool("iam__principal_permissions", "effect", principal="ci-deploy")
+    assert effects == ["Allow"]
+    assert not steps.left
+
+
+async def test_identity_blast_radius(demo_client):
+    steps = Steps(demo_client, "identity-blast-radius")
+    access = dict(await steps.tool("identity__person_access", "kind name", email=DANA))
+    login = access["GitHub owner"].split()[0]
+    repositories = await steps.block(0, "repository access", login=login)
+    assert ("larkspur/infra-terraform", ["WRITE"]) in repositories
+    reach = await steps.block(1, "via access buckets", ids=[access["AWS user"]])
+    (written,) = [(via, buckets) for via, can, buckets in reach if can == "CAN_WRITE"]
+    assert written[0] == ["dana.whitfield", "admins"]
+    assert "larkspur-payment-records (restricted)" in written[1]
+    assert "dana.whitfield" in await steps.tool("iam__administrators", "principal")
+    assert access["AWS user"] not in await steps.tool("iam__privilege_escalation", "principal")
+    actions = await steps.tool(
+        "iam__principal_permissions", "actions", principal=access["AWS user"]
+    )
+    assert actions == [["*"]]
+    assert await steps.oldest_source() == "legacy"
+    assert not steps.left
+
+
+async def test_the_blast_radius_of_a_role_a_key_and_a_collaborator(demo_client):
+    steps = Steps(demo_client, "identity-blast-radius")
+    assert sorted(await steps.block(1, "via buckets", ids=[f"{PRODUCTION}:role/web-app"])) == [
+        (["web-app"], ["larkspur-web-assets"]),
+        (["web-app", "customer-data-reader"], ["larkspur-customer-exports (restricted)"]),
+    ]
+    # api-server is trusted by the same role, but may not assume it.
+    pair = [f"{PRODUCTION}:role/{name}" for name in ("api-server", "payments-pod")]
+    assert set(await steps.block(1, "holds", ids=pair)) == set(pair)
+    keys = "MATCH (:AWSUser {name: 'report-export'})-[:AWS_ACCESS_KEY]->(k) RETURN k.accesskeyid"
+    (ids,) = (await demo_client.query(keys)).rows
+    assert await steps.block(1, "access buckets", ids=ids) == [
+        ("CAN_WRITE", ["larkspur-public-reports"])
+    ]
+    assert await steps.block(0, "access", login="kai-contractor") == [["OUTSIDE_COLLAB_WRITE"]]
+
+
+async def test_offboarding_check(demo_client):
+    steps = Steps(demo_client, "offboarding-check")
+    leavers = await steps.tool("identity__leavers_with_access", "person system")
+    assert leavers == [(DANA, "AWS"), (DANA, "GitHub"), (YUKI, "GitHub")]
+    assert "GitHub owner" in await steps.tool("identity__person_access", "kind", email=DANA)
+    marco_has = await steps.tool("identity__person_access", "kind", email=MARCO)
+    assert marco_has == ["AWS user", "Okta user"]
+    assert "dana.whitfield" in await steps.tool("iam__administrators", "principal")
+    assert await steps.oldest_source() == "legacy"
+    keys = await steps.block(0, "user status okta_login key_used", emails=[DANA, MARCO, YUKI])
+    assert sorted((user, status, used[:10] > login[:10]) for user, status, login, used in keys) == [
+        (f"{PRODUCTION}:user/dana.whitfield", "Active", True),
+        (f"{PRODUCTION}:user/marco.bellini", "Inactive", False),
+    ]
+    assert await steps.tool("identity__github_members_not_in_okta", "user") == ["release-bot"]
+    assert "kai-contractor" in await steps.tool("github__outside_collaborators", "user")
+    assert not steps.left
