@@ -1,6 +1,7 @@
 """A plugin's files, read as skills or refused with a reason."""
 
 import json
+import re
 
 import pytest
 
@@ -73,6 +74,15 @@ def test_a_plugin_with_every_field():
     assert (skill.title, skill.triggers, skill.aliases) == ("Sort", ["what first"], ["sort"])
     assert skill.parameters[0].default == 90
     assert skill.files == ["assets/SKILL.md", "scripts/a.sh"]
+
+
+def test_the_example_in_the_manual(pytestconfig):
+    page = (pytestconfig.rootpath / "docs/plugin-format.md").read_text("utf-8")
+    given, text = re.findall(r"^```\w+\n(.*?)^```$", page, re.DOTALL | re.MULTILINE)
+    package = read({"plugin.json": given, PATH: None, "skills/key-review/SKILL.md": text})
+    (skill,) = package.skills
+    assert (skill.id, skill.aliases, package.warnings) == ("acme__key_review", ["rotation"], [])
+    assert skill.tools == ["iam__old_access_keys", "iam__unused_access_keys"]
 
 
 @pytest.mark.parametrize(
