@@ -97,6 +97,21 @@ def test_a_skill_takes_its_examples_and_states_its_blind_spots(name):
     assert all(re.search(rf"[`$]{parameter}\b", body_of(name)) for parameter in inputs)
 
 
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("Triage CVE-2024-3094", "cve-impact"),
+        ("What is our attack surface?", "internet-exposure"),
+        ("Who could escalate to admin?", "privilege-escalation"),
+        ("Omar was phished. What can they get to?", "identity-blast-radius"),
+        ("Did we offboard Dana properly?", "offboarding-check"),
+    ],
+)
+def test_a_typical_question_holds_a_trigger_of_one_skill(question, name):
+    asked = question.lower()
+    assert [s.name for s in SKILLS.values() if any(t in asked for t in s.triggers)] == [name]
+
+
 async def test_cve_impact(demo_client):
     steps, xz = Steps(demo_client, "cve-impact"), {"cve": "CVE-2024-3094"}
     affected = await steps.tool("vulnerabilities__cve_impact", "kind name exposed", **xz)
