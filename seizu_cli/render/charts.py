@@ -9,20 +9,20 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from seizu_core.reports.view import Figure, Link, Network, Node, bar_spans, number_text
+from seizu_core.reports.view import (
+    Figure,
+    Link,
+    Network,
+    Node,
+    bar_spans,
+    number_text,
+    severity_colours,
+)
 from seizu_core.text import shorten, visible
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_SLICES = (
-    ("█", "blue"),
-    ("▒", "dark_orange"),
-    ("▓", "magenta"),
-    ("░", "cyan"),
-    ("▚", "hot_pink"),
-    ("▄", "tan"),
-    ("▀", "yellow"),
-    ("╳", "grey58"),
-)
+_MARKS = "█▒▓░▚▄▀╳"
+_SERIES_COLOURS = "blue dark_orange magenta cyan hot_pink tan yellow grey58".split()
 _RICH_COLOURS = {"orange": "dark_orange", "purple": "magenta", "grey": "grey58"}
 _LABEL_CHARS = 120
 
@@ -82,7 +82,9 @@ class Pie:
         legend.add_column(justify="right", style="bold", no_wrap=True)
         legend.add_column(justify="right", style="dim", no_wrap=True)
         widths = _shares(self.figures, options.max_width)
-        for figure, width, (mark, colour) in zip(self.figures, widths, _SLICES, strict=False):
+        named = [_RICH_COLOURS.get(name, name) for name in severity_colours(self.figures)]
+        colours = named or _SERIES_COLOURS
+        for figure, width, mark, colour in zip(self.figures, widths, _MARKS, colours, strict=False):
             strip.append(mark * width, colour)
             value = Text(f" {number_text(figure.value)}")
             legend.add_row(Text(mark * 2, colour), _line(figure.label), value, Text(figure.percent))

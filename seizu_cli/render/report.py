@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.panel import Panel
@@ -36,6 +37,19 @@ class _Card:
     narrowest: int = 0
 
 
+@dataclass(frozen=True)
+class _Prose:
+    markdown: str
+    view: ReportView
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        text = Answer(self.markdown)
+        self.view.fill_variables(text.parsed)
+        lines = console.render_lines(text, options, pad=False)
+        # Rich puts a blank line above a list, even one that comes first.
+        yield SegmentLines(dropwhile(lambda line: not Segment.get_line_length(line), lines), True)
+
+
 class ReportDrawing:
     """`with_cypher` gives each panel a line of its own, with its Cypher beneath its result."""
 
@@ -50,7 +64,7 @@ class ReportDrawing:
             yield Text()
             if row.name:
                 yield plain(row.name, "bold underline")
-            for line in row.lines:
+            for line in [[panel] for panel in row.panels] if self._with_cypher else row.lines:
                 for cards in _wrapped([self._panel(panel) for panel in line], options.max_width):
                     yield from _side_by_side(cards, console, options)
                 # A panel may be too narrow for a table, so its details take the whole line.
@@ -74,8 +88,7 @@ class ReportDrawing:
         result = panel.result
         content: RenderableType
         if result is None:
-            content = text = Answer(panel.markdown)
-            self._view.fill_variables(text.parsed)
+            content = _Prose(panel.markdown, self._view)
         else:
             content = _verdict(result) if result.verdict else _content(panel, result)
         framed = self._framed(panel.caption, content, result)

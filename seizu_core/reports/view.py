@@ -12,6 +12,14 @@ from seizu_core.text import compact_json, visible
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
+_SEVERITIES = {
+    "critical": "red",
+    "high": "orange",
+    "medium": "yellow",
+    "low": "blue",
+    "informational": "grey",
+}
+
 
 class Reading(Frozen):
     """One query of a panel, and what came of it."""
@@ -203,6 +211,12 @@ def number_text(value: float) -> str:
         return f"{value:,}"
     # Two places would make a small number read as nothing.
     return f"{value:,.2f}".rstrip("0").rstrip(".") if 1 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def severity_colours(figures: Sequence[Figure]) -> list[Colour]:
+    """Empty unless every label is a severity. A reader expects critical to be red."""
+    labels = [figure.label.lower() for figure in figures]
+    return [_SEVERITIES[label] for label in labels] if set(labels) <= _SEVERITIES.keys() else []
 
 
 def bar_spans(figures: Sequence[Figure]) -> list[tuple[float, float]]:

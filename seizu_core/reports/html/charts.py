@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from html import escape
 
 from seizu_core.evidence.export.page import tag
-from seizu_core.reports.view import Figure, bar_spans, number_text
+from seizu_core.reports.view import Figure, bar_spans, number_text, severity_colours
 from seizu_core.text import shorten, visible
 
-SERIES_COLOURS = 8
+_SERIES_COLOURS = 8
 _LABEL_CHARS = 120
+_LARGE_CHARS = 10
 _THINNEST = 0.5
 """Percent. Something must not look like nothing."""
 
 
 def series_colour(index: int) -> str:
-    return f"var(--series-{index % SERIES_COLOURS})"
+    return f"var(--series-{index % _SERIES_COLOURS})"
 
 
 def count(figure: Figure) -> str:
-    return f'<p class="figure"{_judgement(figure)}>{number_text(figure.value)}</p>'
+    number = number_text(figure.value)
+    css_class = "figure lengthy" if number[_LARGE_CHARS:] else "figure"
+    return f'<p class="{css_class}"{_judgement(figure)}>{number}</p>'
 
 
 def progress(figure: Figure) -> str:
@@ -41,8 +44,10 @@ def bars(figures: Sequence[Figure]) -> str:
 
 def pie(figures: Sequence[Figure]) -> str:
     slices, legend, start = [], [], 0.0
+    named = severity_colours(figures)
     for index, figure in enumerate(figures):
-        colour, length = series_colour(index), figure.share * 100
+        colour = f"var(--{named[index]})" if named else series_colour(index)
+        length = figure.share * 100
         if length:
             slices.append(
                 f'<circle r="38" pathLength="100" stroke-dasharray="{length:.2f} 100" '
@@ -55,10 +60,11 @@ def pie(figures: Sequence[Figure]) -> str:
             f"</svg>{_label(figure)}{tag('b', number_text(figure.value))}"
             + tag("span", figure.percent, "quiet share")
         )
+    total = number_text(figures[0].of or 0)
     return (
         '<div class="pie"><svg viewBox="-50 -50 100 100" role="img" aria-label="Pie chart">'
         f'<g transform="rotate(-90)"><circle class="track" r="38"/>{"".join(slices)}</g>'
-        f'<text y="5">{number_text(figures[0].of or 0)}</text></svg>'
+        f'<text font-size="{min(13, 70 / len(total)):.1f}">{total}</text></svg>'
         f'<div class="legend">{"".join(legend)}</div></div>'
     )
 

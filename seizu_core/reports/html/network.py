@@ -16,6 +16,7 @@ from seizu_core.text import counted, visible
 _NAME_CHAR, _TYPE_CHAR = 7.3, 6.1
 _NODE_HEIGHT, _TYPE_HEIGHT = 40, 14
 _GAP = 16
+_ARROWHEAD = 7
 _GRID_COLUMN = 84
 _MOST_CHARS = 30
 
@@ -59,11 +60,14 @@ class _Plan:
         self._is_down = is_down
         self._layout = Layout(network)
         breadth = self._layout.spread(lambda stop: self._extent(stop)[1] + _GAP)
+        ranks = self._layout.ranks
+        self._thicknesses = [max(self._extent(stop)[0] for stop in rank) for rank in ranks]
+        # A crowded network needs more room for its curves.
+        gap = min(_GAP + 4 * max(map(len, ranks)), 4 * _GAP)
         self._middles, length = [], 0.0
-        for rank in self._layout.ranks:
-            thickness = max(self._extent(stop)[0] for stop in rank) + 1.5 * _GAP
-            self._middles.append(length + thickness / 2)
-            length += thickness
+        for thickness in self._thicknesses:
+            self._middles.append(length + (thickness + gap) / 2)
+            length += thickness + gap
         self.width, self.height = self._turned(length, breadth)
 
     def centres(self) -> dict[int, _Point]:
@@ -77,20 +81,21 @@ class _Plan:
             yield f"<g>{tag('title', stop.label)}{_text(stop.label, x, y + 3, 'type')}</g>"
 
     def _arrow(self, route: list[Stop]) -> str:
-        # A loop leaves and returns side by side, so that both ends show.
-        apart = 10 if route[0] is route[-1] else 0
-        steps = []
-        for number, (start, end) in enumerate(pairwise(route)):
-            way = 1 if end.rank > start.rank else -1
-            aside = apart if number else -apart
-            leave, a = self._side(start, way), start.across + aside * (start.node is not None)
-            enter, b = self._side(end, -way), end.across + aside * (end.node is not None)
+        """Straight through each rank and curved between two, so that it crosses no node."""
+        across = [stop.across for stop in route]
+        if route[0] is route[-1]:  # A loop leaves and returns side by side, so both ends show.
+            across[0], across[-1] = across[0] - 10, across[-1] + 10
+        ways = [1 if end.rank > start.rank else -1 for start, end in pairwise(route)]
+        path = f"M{self._points((self._side(route[0], ways[0]), across[0]))}"
+        for (start, end), (a, b), way in zip(pairwise(route), pairwise(across), ways, strict=True):
+            leave = self._middles[start.rank] + way * self._thicknesses[start.rank] / 2
+            enter = self._middles[end.rank] - way * (self._thicknesses[end.rank] / 2 + _ARROWHEAD)
             bend = (leave + enter) / 2
-            tip, enter = enter, enter - 6 * way * (end is route[-1])
-            curve = self._points((bend, a), (bend, b), (enter, b))
-            steps.append(f"{'L' if steps else 'M'}{self._points((leave, a))}C{curve}")
-        head = self._points((tip, b), (enter - way, b - 4), (enter - way, b + 4))
-        return f'<path d="{"".join(steps)}"/><polygon points="{head}"/>'
+            path += f"L{self._points((leave, a))}C{self._points((bend, a), (bend, b), (enter, b))}"
+        tip, at = self._side(route[-1], -ways[-1]), across[-1]
+        base = tip - ways[-1] * _ARROWHEAD
+        head = self._points((tip, at), (base, at - 4), (base, at + 4))
+        return f'<path d="{path}L{self._points((base, at))}"/><polygon points="{head}"/>'
 
     def _side(self, stop: Stop, way: int) -> float:
         return self._middles[stop.rank] + way * self._extent(stop)[0] / 2
