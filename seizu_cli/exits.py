@@ -1,10 +1,11 @@
 """Exit codes."""
 
-from seizu_core.errors import SeizuError, UsageError
+from seizu_core.errors import BlockedError, SeizuError, UsageError
 
 FAILURE = 1
 USAGE = 2
 PARTIAL = 3
+BLOCKED = 4
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 FOR_OUTCOME = {
@@ -12,9 +13,11 @@ FOR_OUTCOME = {
     "failure": FAILURE,
     "partial": PARTIAL,
     "budget_exhausted": PARTIAL,
-    "blocked": 4,
+    "blocked": BLOCKED,
 }
 
 
 def exit_code_for(error: SeizuError) -> int:
+    if isinstance(error, BlockedError):
+        return BLOCKED
     return USAGE if isinstance(error, UsageError) else FAILURE

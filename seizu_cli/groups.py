@@ -2,6 +2,7 @@
 
 import os
 import sys
+from itertools import islice
 from typing import Any
 
 import typer
@@ -11,16 +12,25 @@ from seizu_cli.exits import BROKEN_PIPE, exit_code_for
 from seizu_cli.output import complain
 from seizu_core.errors import SeizuError
 
+_GLOBAL = ("--env-file", "--role", "--as")
+_HAVE_THEIR_OWN_ROLE = (["ask"], ["users"])
+
 
 class RootGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Lets --env-file stand after the command too."""
-        for index, arg in enumerate(args[: args.index("--")] if "--" in args else args):
-            if arg.partition("=")[0] == "--env-file":
-                end = index + (1 if "=" in arg else 2)
-                args = [*args[index:end], *args[:index], *args[end:]]
-                break
-        return super().parse_args(ctx, args)
+        """Lets the global options stand after the command too."""
+        front, rest, words = list[str](), list[str](), iter(args)
+        for word in words:
+            flag = word.partition("=")[0]
+            is_own = flag == "--role" and rest[:1] in _HAVE_THEIR_OWN_ROLE
+            if flag in _GLOBAL and not is_own and "--" not in rest:
+                value = [] if "=" in word else list(islice(words, 1))
+                if not value and "=" not in word:
+                    return super().parse_args(ctx, [word])  # Says that it needs a value.
+                front += [word, *value]
+            else:
+                rest.append(word)
+        return super().parse_args(ctx, front + rest)
 
     def invoke(self, ctx: Any) -> Any:
         try:

@@ -1,28 +1,37 @@
 """The `seizu` command."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from seizu_cli import options
 from seizu_cli.commands import (
     ask,
+    audit,
     config,
+    confirmations,
     doctor,
     evaluate,
     graph,
     init,
     keys,
+    plugins,
     profiles,
     query,
     recheck,
+    reports,
+    roles,
     sessions,
     tools,
     usage,
+    users,
 )
 from seizu_cli.groups import RootGroup
+from seizu_cli.runtime import GLOBAL_OPTIONS
 from seizu_core import __version__
 
 app = typer.Typer(
@@ -44,7 +53,13 @@ app.command()(init.init)
 app.command()(doctor.doctor)
 app.add_typer(graph.app, name="graph")
 app.add_typer(tools.app, name="tools")
+app.add_typer(reports.app, name="reports")
+app.add_typer(plugins.app, name="plugins")
 app.add_typer(sessions.app, name="sessions")
+app.add_typer(confirmations.app, name="confirmations")
+app.add_typer(audit.app, name="audit")
+app.add_typer(roles.app, name="roles")
+app.add_typer(users.app, name="users")
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(config.app, name="config")
 app.add_typer(keys.app, name="keys")
@@ -61,6 +76,10 @@ def _global_options(
     env_file: Annotated[
         Path | None, typer.Option(help="Read settings and keys from this .env file.")
     ] = None,
+    role: options.Role = None,
+    user: Annotated[
+        str | None, typer.Option("--as", metavar="USER", help="Act as this user.")
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
@@ -69,6 +88,12 @@ def _global_options(
         from seizu_core.settings.env_file import load_env_file
 
         load_env_file(env_file)
+        GLOBAL_OPTIONS.extend(("--env-file", str(env_file)))
+    if role := options.named("--role", role):
+        os.environ["SEIZU_ROLE"] = role
+    if user := options.named("--as", user):
+        os.environ["SEIZU_USER"] = user
+        GLOBAL_OPTIONS.extend(("--as", user))
 
 
 def run() -> None:

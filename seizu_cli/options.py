@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -39,6 +40,23 @@ Budget = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+StreamJson = Annotated[
+    bool, typer.Option("--stream-json", help="Print each event as a line of JSON.")
+]
+Role = Annotated[
+    str | None, typer.Option("--role", metavar="R", help="Act with no more than this role allows.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and change nothing.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Do the opposite.")]
+CheckOn = Annotated[
+    str | None, typer.Option("--graph", "-g", metavar="G", help="Check the Cypher on this graph.")
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: stdout.")]
+Comment = Annotated[str, typer.Option(metavar="TEXT", help="Why, for its history.")]
+Description = Annotated[str | None, typer.Option(metavar="TEXT", help="What it is for.")]
+NewName = Annotated[str | None, typer.Option("--name", help="A new name.")]
+Version = Annotated[int | None, typer.Option(metavar="N", min=1, help="An older version.")]
+VersionNumber = Annotated[int, typer.Argument(metavar="VERSION")]
 RowFormat = Annotated[
     Format | None,
     typer.Option("--format", "-f", help="Default: a table, or tab-separated rows in a pipe."),
@@ -66,6 +84,13 @@ def chosen_graph(demo: bool, *names: str | None) -> str | None:
     if len(given) > 1:
         raise UsageError("More than one graph is named.", hint="Give either --demo or --graph.")
     return given[0] if given else None
+
+
+def named(flag: str, value: str | None) -> str | None:
+    """A script's unset variable must not turn `--role "$ROLE"` into no limit at all."""
+    if value is not None and not value.strip():
+        raise UsageError(f"{flag} is empty.", hint="Give a name, or leave it out.")
+    return value
 
 
 def parsed_dollars(text: str | None) -> float | None:

@@ -4,10 +4,18 @@ import json
 import os
 import sys
 import textwrap
+from pathlib import Path
+from typing import TextIO
 
 from seizu_core.text import visible
 
-_COLOURS = {"Error": "1;31", "Unsupported": "1;31", "Caveat": "1;33", "Warning": "1;33"}
+_COLOURS = {
+    "Error": "1;31",
+    "Unsupported": "1;31",
+    "Caveat": "1;33",
+    "Warning": "1;33",
+    "Changed": "1;32",
+}
 
 
 def say(text: str) -> None:
@@ -19,14 +27,25 @@ def say_json(value: object, *, one_line: bool = False) -> None:
     print(json.dumps(value, indent=indent, allow_nan=False), flush=True)
 
 
+def write_out(text: str, output: Path | None) -> None:
+    from seizu_core.files import writing
+
+    if output is None:
+        say(text.rstrip("\n"))
+        return
+    with writing(output) as file:
+        file.write(text.encode())
+    note(f"Wrote {output}.")
+
+
 def note(text: str) -> None:
-    print(_styled(visible(text), "2"), file=sys.stderr, flush=True)
+    print(styled(visible(text), "2"), file=sys.stderr, flush=True)
 
 
 def remark(heading: str, text: str) -> None:
     label = f"{heading}:"
     rest = _wrapped(visible(f"{label} {text}")).removeprefix(label)
-    print(_styled(label, _COLOURS[heading]) + rest, file=sys.stderr, flush=True)
+    print(styled(label, _COLOURS[heading]) + rest, file=sys.stderr, flush=True)
 
 
 def complain(message: str, hint: str = "") -> None:
@@ -42,6 +61,6 @@ def _wrapped(text: str) -> str:
     return "\n".join(map(wrapper.fill, text.split("\n")))
 
 
-def _styled(text: str, style: str) -> str:
+def styled(text: str, style: str, stream: TextIO | None = None) -> str:
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return f"\x1b[{style}m{text}\x1b[0m" if sys.stderr.isatty() and not plain else text
+    return f"\x1b[{style}m{text}\x1b[0m" if (stream or sys.stderr).isatty() and not plain else text

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from seizu_core.turns.local import LocalClient
 
 T = TypeVar("T")
+GLOBAL_OPTIONS: list[str] = []
+"""Those given to this command that any command which it suggests must repeat."""
 
 
 def with_client(work: Callable[[LocalClient], Awaitable[T]], **flags: object) -> T:

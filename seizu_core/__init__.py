@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from seizu_core.events import Event
     from seizu_core.results import QueryResult, TurnResult
     from seizu_core.settings import load_settings
+    from seizu_core.tools.custom import tool
     from seizu_core.turns.client import Client, connect
     from seizu_core.turns.turn import Turn
 
@@ -21,6 +22,7 @@ __all__ = [
     "TurnResult",
     "connect",
     "load_settings",
+    "tool",
 ]
 
 # Imported on first use, since `seizu --help` and the engine's process need none of them.
@@ -33,6 +35,7 @@ _HOMES = {
     "TurnResult": "results",
     "connect": "turns.client",
     "load_settings": "settings",
+    "tool": "tools.custom",
 }
 
 

@@ -173,6 +173,7 @@ class TurnResult(Frozen):
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """All that a reader must see beside the answer, as (heading, text)."""
+        yield from (("Changed", f"{change.summary}.") for change in self.changes)
         yield from (("Caveat", caveat.message) for caveat in self.caveats)
         if self.unsupported:
             yield "Unsupported", f"No evidence holds {', '.join(self.unsupported)}."

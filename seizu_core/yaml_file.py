@@ -66,9 +66,12 @@ class YamlFile:
             self._root = loader.get_single_node()
             self._check_size()
             self.data: Any = loader.construct_document(self._root) if self._root else {}
-        except (yaml.YAMLError, RecursionError, ValueError) as error:
+        # PyYAML lets a wrongly tagged value, such as `!!bool x`, raise whatever it runs into.
+        except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+            if isinstance(error, LookupError | AttributeError):
+                cause = "a value does not fit its !!tag"
             raise InputFileError(
                 f"{name}{f':{mark.line + 1}' if mark else ''} is not valid YAML: {cause}.",
                 hint="Replace its no-break spaces (U+00A0) with plain ones."

@@ -23,7 +23,7 @@ hypothesis_settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _OUTSIDE = re.compile(
-    r"(CHAT|NEO4J|QUERY_VALIDATOR|SEIZU(?!_TEST)|ANTHROPIC|OPENAI)_.*|.*_(API_KEY|PROXY)"
+    r"(ACTION_CONFIRMATION|CHAT|NEO4J|QUERY_VALIDATOR|SEIZU(?!_TEST)|ANTHROPIC|OPENAI)_.*|.*_(API_KEY|PROXY)"
     r"|NO_COLOR|FORCE_COLOR|COLUMNS",
     re.IGNORECASE,
 )

@@ -82,10 +82,9 @@ def test_the_python_example_runs(tmp_path):
     ]
 
 
-def test_the_example_toolset_answers_a_question(seizu, home):
-    folder = home / "plugins" / "ours" / "toolsets"
-    folder.mkdir(parents=True)
-    (folder / "ours.yaml").write_text(first_block("docs/saved-queries.md", "yaml"), "utf-8")
+def test_the_example_toolset_answers_a_question(seizu, tmp_path):
+    (tmp_path / "ours.yaml").write_text(first_block("docs/saved-queries.md", "yaml"), "utf-8")
+    assert seizu("tools", "import", "ours.yaml").code == 0
     ran = seizu("ask", "--demo", "--json", "Which instances are of type m6i.large?")
     (evidence,) = ran.json["evidence"]
     assert evidence["arguments"]["name"] == "ours__instances_of_type"

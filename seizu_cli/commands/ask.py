@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from seizu_cli import exits, options
+from seizu_cli.following import exit_code, follow, reader_for
 from seizu_cli.groups import as_seizu_error
 from seizu_cli.output import complain
 from seizu_cli.piped import has_pipe, read_piped
 from seizu_cli.runtime import with_client
-from seizu_core.errors import UsageError
+from seizu_core.errors import BlockedError, UsageError
 
 if TYPE_CHECKING:
-    from seizu_cli.render.readers import Reader
-    from seizu_core.results import TurnResult
+    from seizu_core.results import Outcome, TurnResult
     from seizu_core.turns.local import LocalClient
-    from seizu_core.turns.turn import Turn
 
 
 def ask(
@@ -45,12 +40,14 @@ def ask(
         bool | None,
         typer.Option(help="Wait for context on standard input however long it takes, or skip it."),
     ] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Let the agent make changes without asking.")
+    ] = False,
+    role: options.Role = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the result as one object.")
     ] = False,
-    as_stream: Annotated[
-        bool, typer.Option("--stream-json", help="Print each event as a line of JSON.")
-    ] = False,
+    as_stream: options.StreamJson = False,
 ) -> None:
     """Answer a question from the graph, with its evidence.
 
@@ -58,8 +55,6 @@ def ask(
     """
 
     async def answer(client: LocalClient) -> TurnResult:
-        from seizu_cli.render.receipt import Receipt
-
         resumed = await client.session(session) if continue_ or session is not None else None
         turn = client.ask(
             text,
@@ -69,13 +64,9 @@ def ask(
             profile=profile,
             effort=effort,
             context=context,
+            bypass_confirmations=yes,
         )
-        receipt = Receipt()
-        with closing(_reader(as_json, as_stream)) as reader, _stopped_by_signals(turn):
-            async for event in turn:
-                reader.read(event)
-                receipt.read(event)
-        return await turn.result()
+        return await follow(client, turn, as_json, as_stream)
 
     try:
         _refuse_together("--json", as_json, "--stream-json", as_stream)
@@ -83,13 +74,14 @@ def ask(
         target = options.chosen_graph(demo, graph)
         cap = options.parsed_dollars(budget)
         text, context = _question_and_context(" ".join(question or ()), stdin)
-        result = with_client(answer, chat_run_cost_budget_usd=cap)
+        result = with_client(
+            answer, chat_run_cost_budget_usd=cap, seizu_role=options.named("--role", role)
+        )
     except Exception as error:
         if isinstance(error, BrokenPipeError) or not (as_json or as_stream):
             raise
         raise typer.Exit(_report_as_json(error, as_stream)) from None
-    stopped = any(error.code == "interrupted" for error in result.errors)
-    raise typer.Exit(exits.INTERRUPTED if stopped else exits.FOR_OUTCOME[result.outcome])
+    raise typer.Exit(exit_code(result))
 
 
 def _question_and_context(argument: str, stdin: bool | None) -> tuple[str, str]:
@@ -105,18 +97,6 @@ def _refuse_together(first: str, first_given: bool, second: str, second_given: b
         raise UsageError(f"{first} and {second} cannot be used together.", hint="Choose one.")
 
 
-def _reader(as_json: bool, as_stream: bool) -> Reader:
-    from seizu_cli.render.readers import PipeReader, StreamReader
-
-    if as_stream:
-        return StreamReader()
-    if as_json or not sys.stdout.isatty():
-        return PipeReader(as_json)
-    from seizu_cli.render.live import LiveReader
-
-    return LiveReader()
-
-
 def _report_as_json(error: Exception, as_stream: bool) -> int:
     """A script that asked for JSON gets it even when no turn began."""
     from seizu_core.events import DoneEvent
@@ -124,25 +104,7 @@ def _report_as_json(error: Exception, as_stream: bool) -> int:
 
     explained = as_seizu_error(error)
     errors = [Remark(code=explained.code, message=str(explained))]
-    _reader(True, as_stream).read(DoneEvent(result=TurnResult(outcome="failure", errors=errors)))
+    outcome: Outcome = "blocked" if isinstance(explained, BlockedError) else "failure"
+    reader_for(True, as_stream).read(DoneEvent(result=TurnResult(outcome=outcome, errors=errors)))
     complain(explained.message, explained.hint)
     return exits.exit_code_for(explained)
-
-
-@contextmanager
-def _stopped_by_signals(turn: Turn) -> Iterator[None]:
-    """The first Ctrl-C stops the turn, which then saves itself. A second one acts as usual."""
-    import asyncio
-
-    loop = asyncio.get_running_loop()
-
-    def stop(number: int, _: object) -> None:
-        signal.signal(number, usual[number])
-        loop.call_soon_threadsafe(turn.stop)
-
-    usual = {int(number): signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)

@@ -29,7 +29,6 @@ def _option(metavar: str, help_text: str) -> object:
     return typer.Option(metavar=metavar, help=help_text)
 
 
-Description = Annotated[str | None, _option("TEXT", "What it is for.")]
 DefaultEffort = Annotated[str | None, _option("E", "The effort when none is chosen.")]
 Efforts = Annotated[str | None, _option("E,E", "The efforts to offer. At first: low,medium,high.")]
 EconomyModel = Annotated[str | None, _option("M", "The model for when the budget runs low.")]
@@ -38,7 +37,6 @@ Cap = Annotated[str | None, _option("USD", "The most that a turn may cost.")]
 StageModels = Annotated[list[str] | None, _option("STAGE=M", f"A model for the {_STAGES}.")]
 StageEfforts = Annotated[list[str] | None, _option("STAGE=E", "A fixed effort for one stage.")]
 Enabled = Annotated[bool | None, typer.Option("--enabled/--disabled", help="Let turns use it.")]
-Comment = Annotated[str, _option("TEXT", "Why, for its history.")]
 
 
 @app.command("list")
@@ -55,7 +53,7 @@ def show(
     name: Annotated[
         str | None, typer.Argument(metavar="[PROFILE]", help="Default: what a new session gets.")
     ] = None,
-    version: Annotated[int | None, _option("N", "An older version.")] = None,
+    version: options.Version = None,
     effort: options.Effort = None,
     as_json: options.Json = False,
 ) -> None:
@@ -83,7 +81,7 @@ def show(
 def create(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     model: Annotated[str, typer.Option("--model", "-m", metavar="M", help="The primary model.")],
-    description: Description = None,
+    description: options.Description = None,
     effort: DefaultEffort = None,
     efforts: Efforts = None,
     economy_model: EconomyModel = None,
@@ -93,7 +91,7 @@ def create(
     stage_effort: StageEfforts = None,
     enabled: Enabled = None,
     default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
-    comment: Comment = "",
+    comment: options.Comment = "",
     as_json: options.Json = False,
 ) -> None:
     """Add a profile. The first one becomes the default, in place of CHAT_LLM_MODEL."""
@@ -114,11 +112,11 @@ def create(
 @app.command()
 def edit(
     profile: Name,
-    name: Annotated[str | None, typer.Option("--name", help="A new name.")] = None,
+    name: options.NewName = None,
     model: Annotated[
         str | None, typer.Option("--model", "-m", metavar="M", help="The primary model.")
     ] = None,
-    description: Description = None,
+    description: options.Description = None,
     effort: DefaultEffort = None,
     efforts: Efforts = None,
     economy_model: EconomyModel = None,
@@ -127,7 +125,7 @@ def edit(
     stage_model: StageModels = None,
     stage_effort: StageEfforts = None,
     enabled: Enabled = None,
-    comment: Comment = "",
+    comment: options.Comment = "",
     as_json: options.Json = False,
 ) -> None:
     """Save a new version with these changes. An empty value, as in --budget "", removes one."""
@@ -164,7 +162,7 @@ def history(name: Name, as_json: options.Json = False) -> None:
 @app.command()
 def restore(
     name: Name,
-    version: Annotated[int, typer.Argument(metavar="VERSION")],
+    version: options.VersionNumber,
     as_json: options.Json = False,
 ) -> None:
     """Save an older version as the newest."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from seizu_cli import options
 from seizu_cli.groups import noun
-from seizu_cli.output import note, say, say_json
+from seizu_cli.output import note, say_json, write_out
 from seizu_cli.runtime import confirm, with_client
 
 if TYPE_CHECKING:
@@ -65,14 +64,13 @@ def export(
         ExportFormat | None,
         typer.Option("--format", "-f", help="Default: by the file's ending, else markdown."),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: stdout.")] = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a session as Markdown, JSON, a self-contained HTML report, or cases for `eval`."""
     import json
 
     from seizu_core.evidence.export import html, markdown, outline
-    from seizu_core.files import writing
 
     ending = output.suffix.lower() if output else ""
     by_ending = {".json": ExportFormat.JSON, ".html": ExportFormat.HTML, ".htm": ExportFormat.HTML}
@@ -89,12 +87,7 @@ def export(
         text = (html.as_html if format_ is ExportFormat.HTML else markdown.as_markdown)(
             found, turns
         )
-    if output is None:
-        say(text.rstrip("\n"))
-        return
-    with writing(output) as file:
-        file.write(text.encode())
-    note(f"Wrote {output}.")
+    write_out(text, output)
 
 
 @app.command()

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seizu_cli import exits, options
+from seizu_cli.calling import call
+from seizu_cli.commands import toolsets
 from seizu_cli.groups import noun
 from seizu_cli.output import note, remark, say, say_json
 from seizu_cli.runtime import with_client
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from seizu_core.extensions.catalogue import Catalogue
     from seizu_core.turns.local import LocalClient
 
-app = noun("List and run saved queries.")
+app = noun("Find, run and save parameterised queries.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Such as s3__public_buckets.")]
 
 
@@ -37,13 +39,21 @@ def list_(
 
 
 @app.command()
-def show(name: Name, as_json: options.Json = False) -> None:
+def show(name: Name, version: options.Version = None, as_json: options.Json = False) -> None:
     """Show a saved query's Cypher, parameters and example questions."""
-    query = with_client(_catalogue).get(name)
+    from seizu_core.extensions.saved_query import SavedQuery
+
+    ids = toolsets.ids_of(name if "__" in name else with_client(_catalogue).get(name).id)
+    found = call("toolsets__get_tool" + "_version" * bool(version), **ids, version=version)
+    query = SavedQuery(**{field: found[field] for field in SavedQuery.model_fields})
     if as_json:
-        say_json(query.model_dump())
+        say_json(found)
         return
-    lines = [f"{query.id}: {query.name}", query.description, ""]
+    lines = [
+        f"{query.id}: {query.name}" + " (disabled)" * (not query.enabled),
+        query.description,
+        "",
+    ]
     if query.credit:
         lines.insert(2, f"Credit: {query.credit}")
     for p in query.parameters:
@@ -102,37 +112,7 @@ def run(
     raise typer.Exit(with_client(work))
 
 
-@app.command("import-cartography")
-def import_cartography(
-    python: Annotated[
-        str | None,
-        typer.Option(
-            metavar="PATH",
-            help="The Python that has Cartography. Default: that of the `cartography` on PATH.",
-        ),
-    ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Delete the imported queries.")] = False,
-    as_json: options.Json = False,
-) -> None:
-    """Save the rules of an installed Cartography as queries, replacing any imported before."""
-    from seizu_core.extensions.cartography import import_rules, remove_rules
-    from seizu_core.settings import load_settings
-    from seizu_core.text import counted
-
-    report: dict[str, object]
-    if remove:
-        report = {"removed": remove_rules(load_settings())}
-        summary = "Removed Cartography's queries." if report["removed"] else "None were imported."
-    else:
-        done = import_rules(load_settings(), python)
-        for name, reason in done.skipped.items():
-            remark("Warning", f"Skipped {name}. {reason}")
-        report, count = done.model_dump(), counted(done.imported, "query", "queries")
-        summary = f"Saved {count} from Cartography {done.version} (Apache-2.0) in {done.path}"
-    if as_json:
-        say_json(report)
-    else:
-        say(summary)
+app.add_typer(toolsets.app)
 
 
 async def _catalogue(client: LocalClient) -> Catalogue:

@@ -46,6 +46,8 @@ class LiveReader:
                 self._calls = self._calls | {event.call_id: event}
             case events.ToolResultEvent():
                 self._show_result(event)
+            case events.ConfirmationEvent():
+                self._calls = {}
             case events.DoneEvent():
                 self.close()
                 print_remarks(event.result)
@@ -89,7 +91,8 @@ class LiveReader:
             self._console.print(SegmentLines([*lines, []], new_lines=True))
 
     def _show_result(self, event: events.ToolResultEvent) -> None:
-        arguments = self._calls[event.call_id].arguments
+        # A call that was stopped before its turn came was never announced.
+        arguments = self._calls[event.call_id].arguments if event.call_id in self._calls else {}
         self._calls = {id_: call for id_, call in self._calls.items() if id_ != event.call_id}
         # With no model, the answer is the table itself.
         rows = PREVIEW_ROWS if self._start and self._start.model else 0

@@ -72,8 +72,13 @@ class Confirmations:
         """Use up the approval of exactly this proposal, or else ask for one.
 
         Call in the transaction that makes the change, and make it only if the answer's status is
-        `executed`. Raises ActionDeniedError if the user is not to be asked again.
+        `executed`.
         """
+        found = self.request(origin, proposal)
+        return self._settle(found, "executed") if found.status == "approved" else found
+
+    def request(self, origin: Origin, proposal: Proposal) -> Confirmation:
+        """Pending or approved. Raises ActionDeniedError if the user is not to be asked again."""
         same = self._select(
             "session_id = ? AND fingerprint = ?", origin.session_id, _fingerprint(proposal)
         )
@@ -83,14 +88,12 @@ class Confirmations:
             raise ActionDeniedError(f"The user denied this, so nothing was changed.{reason}")
         earlier = [c for c in same if c.turn_id != origin.turn_id]
         for found in (c for c in (*own, *earlier) if c.status in _OPEN):
-            is_current = found.diff == proposal.diff
-            if is_current and found.status == "approved":
-                return self._settle(found, "executed")
-            if is_current and found in own:
+            is_current = (found.diff, found.resource_id) == (proposal.diff, proposal.resource_id)
+            if is_current and (found.status == "approved" or found in own):
                 return found
             self._settle(found, "expired")  # The new request takes its place.
         self._check_patience(origin, sum(map(_is_live_denial, same)))
-        return self._request(origin, proposal)
+        return self._add(origin, proposal)
 
     def withdraw(self, session_id: str, turn_id: str, call_id: str) -> None:
         """The call has ended some other way, so its request must not be approved later."""
@@ -110,7 +113,7 @@ class Confirmations:
             return
         raise ActionDeniedError(f"{cause}, and was not asked again. Nothing was changed.")
 
-    def _request(self, origin: Origin, proposal: Proposal) -> Confirmation:
+    def _add(self, origin: Origin, proposal: Proposal) -> Confirmation:
         self._db.execute(
             "INSERT INTO confirmations VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'pending', '', ?, ?)",
             *(id_ := new_id(), self._actor.id, origin.session_id, origin.turn_id, origin.call_id),

@@ -41,15 +41,23 @@ def full_name(reference: str) -> str:
     return prefixed if prefixed in BUILT_IN_ROLES else reference
 
 
-def role_body(name: str, description: str, permissions: Iterable[object]) -> dict[str, object]:
-    names = sorted({str(permission).strip() for permission in permissions})
+def role_body(name: str, description: str, permissions: Iterable[str]) -> dict[str, object]:
+    return {
+        "name": name,
+        "description": description,
+        "permissions": checked_permissions(permissions),
+    }
+
+
+def checked_permissions(permissions: Iterable[str]) -> list[str]:
+    names = sorted({permission.strip() for permission in permissions})
     for unknown in sorted(set(names) - PERMISSIONS):
         raise UsageError(
             f"There is no permission {shorten(unknown, 60)!r}.",
             hint=did_you_mean(closest(unknown, PERMISSIONS, limit=1))
             or "`seizu roles show admin` lists them all.",
         )
-    return {"name": name, "description": description, "permissions": names}
+    return names
 
 
 def permissions_of(role: Record) -> frozenset[str]:

@@ -1,39 +1,102 @@
-"""Runs a reply's tool calls side by side, and records them in the order in which they were made."""
+"""Runs a reply's tool calls, and records them in the order in which they were made.
+
+Reads run side by side. A change runs alone, and may pause the turn for the user's approval.
+"""
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from seizu_core.agent.transcript import INTERRUPTED, Transcript, open_calls
-from seizu_core.errors import GraphUnavailableError, QueryError, UsageError
-from seizu_core.events import Emit, ToolCallEvent, ToolResultEvent
-from seizu_core.messages import ToolCall
-from seizu_core.results import Evidence
-from seizu_core.tools.gate import ToolGate, arguments_of
-from seizu_core.tools.tool import ToolContext
+from seizu_core.errors import (
+    BlockedError,
+    GraphUnavailableError,
+    QueryError,
+    SeizuError,
+    ToolError,
+    UsageError,
+)
+from seizu_core.events import ConfirmationEvent, Emit, ToolCallEvent, ToolResultEvent
+from seizu_core.messages import ToolCall, ToolMessage
+from seizu_core.results import Confirmation, Evidence
+from seizu_core.text import shorten
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.gate import Done, ToolGate
 
 _OVER_THE_LIMIT = "Not run: this turn has used all its tool calls."
+_FOR_THE_MODEL = (UsageError, QueryError, BlockedError, ToolError)
+
+
+class ApprovalNeededError(Exception):
+    """Ends the turn with its calls still open, to go on from there once the user has decided."""
+
+    def __init__(self, confirmations: list[Confirmation]) -> None:
+        self.confirmations = confirmations
 
 
 @dataclass(frozen=True)
 class _Finished:
-    output: Evidence | dict[str, Any] | UsageError | QueryError | GraphUnavailableError
+    output: Evidence | Done | Confirmation | SeizuError
     seconds: float = 0.0
 
 
 class Actions:
     def __init__(self, context: ToolContext, transcript: Transcript, emit: Emit) -> None:
-        self.refused_some = False
-        self._left = context.settings.chat_llm_max_auto_actions
+        assert context.conversation, "without one, the gate would take the agent for the user"
+        made = sum(isinstance(message, ToolMessage) for message in transcript.messages)
+        self._left = context.settings.chat_llm_max_auto_actions - made
         self._slots = asyncio.Semaphore(context.settings.chat_llm_max_parallel_tool_calls)
         self._gate = ToolGate(context)
         self._transcript = transcript
         self._emit = emit
 
-    async def run(self, calls: Sequence[ToolCall]) -> list[str]:
-        """Every call gets a result, even if the turn is stopped. Returns the errors."""
+    @property
+    def refused_some(self) -> bool:
+        return self._left < 0
+
+    async def run(self) -> list[SeizuError]:
+        """Every open call gets a result, even if the turn is stopped, unless the turn pauses."""
+        errors: list[SeizuError] = []
+        try:
+            for calls in self._steps(self._open):
+                for finished in await self._side_by_side(calls):
+                    if isinstance(finished.output, Confirmation):
+                        await self._pause(finished.output)
+                    errors += [finished.output] if isinstance(finished.output, SeizuError) else []
+        except ApprovalNeededError:
+            raise
+        except BaseException:
+            for call in self._open:
+                self._record(call, _failed(INTERRUPTED))
+            raise
+        return errors
+
+    @property
+    def _open(self) -> list[ToolCall]:
+        return open_calls(self._transcript.messages)
+
+    @property
+    def _batch_id(self) -> str:
+        return f"{self._transcript.turn_id}-{len(self._transcript.rounds)}"
+
+    def _is_change(self, call: ToolCall) -> bool:
+        tool = self._gate.toolbox.find(call.name)
+        return tool is not None and tool.effect == "change"
+
+    def _steps(self, calls: Sequence[ToolCall]) -> Iterator[list[ToolCall]]:
+        reads: list[ToolCall] = []
+        for call in calls:
+            if self._is_change(call):
+                yield from (reads, [call])
+                reads = []
+            else:
+                reads.append(call)
+        yield reads
+
+    async def _side_by_side(self, calls: Sequence[ToolCall]) -> list[_Finished]:
         tasks = {}
         for call in calls:
             self._emit(
@@ -41,23 +104,22 @@ class Actions:
             )
             tasks[call.id] = asyncio.create_task(self._run_one(call, allowed=self._left > 0))
             self._left -= 1
-        self.refused_some = self._left < 0
         try:
             for call in calls:
                 finished = await tasks[call.id]
                 self._record(call, finished)
                 if isinstance(finished.output, GraphUnavailableError):
                     raise finished.output  # Nothing that the model could do would help.
-        finally:
+        except BaseException:
             for task in tasks.values():
                 task.cancel()
             ends = await asyncio.gather(*tasks.values(), return_exceptions=True)
             by_id = dict(zip(tasks, ends, strict=True))
-            for call in open_calls(self._transcript.messages):
-                end = by_id[call.id]
+            for call in self._open:
+                end = by_id.get(call.id)
                 self._record(call, end if isinstance(end, _Finished) else _failed(INTERRUPTED))
-        outputs = (task.result().output for task in tasks.values())
-        return [str(output) for output in outputs if isinstance(output, Exception)]
+            raise
+        return [task.result() for task in tasks.values()]
 
     async def _run_one(self, call: ToolCall, allowed: bool) -> _Finished:
         if not allowed:
@@ -65,26 +127,53 @@ class Actions:
         async with self._slots:
             started = time.monotonic()
             try:
-                output = await self._gate.call(call.name, arguments_of(call))
+                output = await self._gate.call(call.name, _arguments(call), call.id, self._batch_id)
                 return _Finished(output, time.monotonic() - started)
-            except (UsageError, QueryError, GraphUnavailableError) as error:
+            except (*_FOR_THE_MODEL, GraphUnavailableError) as error:
                 return _Finished(error, time.monotonic() - started)
 
+    async def _pause(self, first: Confirmation) -> None:
+        """The reply's other changes are put to the user with it, if they can be judged yet."""
+        asked: list[Confirmation | None] = [first]
+        for call in filter(self._is_change, self._open[1 : 1 + self._left]):
+            with suppress(*_FOR_THE_MODEL):
+                ahead = self._gate.ask_ahead(call.name, _arguments(call), call.id, self._batch_id)
+                asked.append(await ahead)
+        waiting = [each for each in asked if each and each.status == "pending"]
+        for confirmation in waiting:
+            self._emit(ConfirmationEvent(confirmation=confirmation))
+        raise ApprovalNeededError(waiting)
+
     def _record(self, call: ToolCall, finished: _Finished) -> None:
-        evidence = error = None
-        if isinstance(finished.output, Evidence):
-            evidence = self._transcript.add_evidence(call, finished.output)
-        elif isinstance(finished.output, dict):
-            self._transcript.add_output(call, finished.output)
+        transcript, output, told = self._transcript, finished.output, dict[str, Any]()
+        if isinstance(output, Confirmation):
+            return
+        if isinstance(output, Evidence):
+            told["evidence"] = transcript.add_evidence(call, output)
+        elif isinstance(output, Done):
+            transcript.add_output(call, output.result, output.change)
+            told["change"] = output.change
         else:
-            self._transcript.add_error(call, error := str(finished.output))
+            transcript.add_error(call, str(output))
+            told["error"] = str(output)
+        if is_change := self._is_change(call):
+            self._gate.confirmations.withdraw(transcript.session_id, transcript.turn_id, call.id)
+        if isinstance(output, BlockedError):
+            transcript.refusal(call.name, output, is_change)
         seconds = round(finished.seconds, 3)
-        self._emit(
-            ToolResultEvent(
-                call_id=call.id, tool=call.name, seconds=seconds, evidence=evidence, error=error
-            )
-        )
+        self._emit(ToolResultEvent(call_id=call.id, tool=call.name, seconds=seconds, **told))
 
 
 def _failed(reason: str) -> _Finished:
     return _Finished(UsageError(reason))
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    try:
+        return call.parsed_arguments()
+    except ValueError as error:
+        raise UsageError(
+            f"Nothing was run, because the arguments are not a valid JSON object ({error}): "
+            f"{shorten(call.arguments, 300)}",
+            hint="Send the call again.",
+        ) from None

@@ -1,8 +1,12 @@
-"""What the model is told beside a question: the relevant schema and similar saved queries."""
+"""What the model is told beside a question: the relevant schema, saved queries and skills."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import islice
 
+from seizu_core.agent.disclosure import MAX_TOOLS
+from seizu_core.agent.skill_listing import as_text, skills_to_list, triggered
 from seizu_core.context.history import History, briefing_budget
 from seizu_core.context.tokens import BYTES_PER_TOKEN
 from seizu_core.extensions.matching import values_in
@@ -12,14 +16,18 @@ from seizu_core.graph.schema.excerpt import excerpt
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.models.port import ToolSpec
 from seizu_core.settings import Settings
-from seizu_core.tools.evidence import EVIDENCE_TOOL
-from seizu_core.tools.gate import BUILT_IN_TOOLS
-from seizu_core.tools.saved_queries import as_tool
-from seizu_core.tools.tool import ToolContext
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.groups.queries import as_tool
+from seizu_core.tools.toolbox import Toolbox
 
 SMALL_WINDOW = 8192
 _SIMILAR_QUERIES = 3
-_FOR_SMALL_MODELS = ("graph__query", "evidence__read")
+_FOR_THE_GRAPH = (
+    *(f"graph__{name}" for name in ("query", "schema", "find_node", "validate_query", "explain")),
+    "queries__run",
+    "queries__search",
+)
+_USUAL = (*_FOR_THE_GRAPH, "evidence__read", "skills__load", "skills__search")
 
 
 @dataclass(frozen=True)
@@ -35,36 +43,66 @@ def system_prompt(settings: Settings) -> str:
 
 
 async def brief(context: ToolContext, question: str, history: History, window: int) -> Briefing:
-    """It leaves out the labels and saved queries that the history's briefings cover."""
-    shown = history.briefed()
+    """It leaves out the labels, saved queries and skills that the history's briefings cover."""
+    library, toolbox, shown = context.library, Toolbox(context, for_agent=True), history.briefed()
     schema = await context.reader.graph.schema()
-    found = context.catalogue.search(question, 3 * _SIMILAR_QUERIES)
+    found = library.catalogue.search(question, 3 * _SIMILAR_QUERIES) * bool(
+        toolbox.offer("queries__run")
+    )
     similar = [query for query in found if _has_its_subject(query, schema)][:_SIMILAR_QUERIES]
-    tools = [tool.spec for tool in BUILT_IN_TOOLS.values()]
-    if window <= SMALL_WINDOW:
-        # Small models run a saved query far more reliably as a tool of its own. Larger ones keep
-        # one fixed list of tools, since a change there would void the provider's cache.
-        if similar:
-            # Offered the schema, they read it and then make up the answer.
-            own = [as_tool(_as_asked(context, query, question)).spec for query in similar]
-            tools = [*own, *(tool for tool in tools if tool.name in _FOR_SMALL_MODELS)]
-        if not history.messages():
-            tools.remove(EVIDENCE_TOOL.spec)
-        listed = []
+    room = briefing_budget(context.settings, window) * BYTES_PER_TOKEN
+    listed = [query for query in similar if query.id not in shown]
+    if not context.settings.chat_llm_progressive_disclosure:
+        tools = _everything(context, toolbox)
+        skills = [s for s in library.skills if s.id not in shown and toolbox.offers_skill(s)]
+    elif window <= SMALL_WINDOW:
+        skills, listed = triggered(library, toolbox, question)[:2], []
+        tools = _few(context, toolbox, question, similar, bool(skills), bool(history.messages()))
     else:
-        listed = [query for query in similar if query.id not in shown]
+        # One fixed list of tools, since a change there would void the provider's cache.
+        tools = _specs(toolbox, _USUAL)
+        skills = skills_to_list(library, toolbox, question, shown, room // 3)
     lines = [f"- {query.signature}: {query.description}" for query in listed]
     saved = "\n".join(["Saved queries that may fit (queries__run):", *lines]) if lines else ""
-    room = briefing_budget(context.settings, window) * BYTES_PER_TOKEN - len(saved)
-    likely = [label for query in similar[:1] for label in _labels(query)]
-    part = excerpt(schema, context.masker(), question, likely, shown, room)
-    text = "\n\n".join(filter(None, (part.text and f"Graph schema:\n{part.text}", saved)))
-    return Briefing(text, [*part.labels, *(query.id for query in listed)], tools)
+    parts, covers = [saved, as_text(skills)], [each.id for each in listed] + [s.id for s in skills]
+    if toolbox.offer("graph__query"):
+        likely = [label for query in similar[:1] for label in _labels(query)]
+        room -= len(saved) + min(len(as_text(skills)), room // 3)
+        part = excerpt(schema, context.masker(), question, likely, shown, room)
+        parts.insert(0, part.text and f"Graph schema:\n{part.text}")
+        covers = [*part.labels, *covers]
+    return Briefing("\n\n".join(filter(None, parts)), covers, tools)
+
+
+def _specs(toolbox: Toolbox, names: Iterable[str]) -> list[ToolSpec]:
+    return [tool.spec for name in names if (tool := toolbox.offer(name))]
+
+
+def _everything(context: ToolContext, toolbox: Toolbox) -> list[ToolSpec]:
+    """Saved queries for which there is no room are still reached by queries__run."""
+    queries = (query.id for query in islice(context.library.catalogue, MAX_TOOLS))
+    return [*(tool.spec for tool in toolbox.offered()), *_specs(toolbox, queries)][:MAX_TOOLS]
+
+
+def _few(
+    context: ToolContext,
+    toolbox: Toolbox,
+    question: str,
+    similar: list[SavedQuery],
+    has_skills: bool,
+    has_history: bool,
+) -> list[ToolSpec]:
+    """Small models run a saved query far more reliably as a tool of its own."""
+    own = [as_tool(_as_asked(context, query, question)).spec for query in similar]
+    # Offered the schema beside a saved query, they read it and then make up the answer.
+    names = ["graph__query"] if own else [*_FOR_THE_GRAPH]
+    names += ["evidence__read"] * has_history + ["skills__load"] * has_skills
+    return [*own, *_specs(toolbox, names)]
 
 
 def _as_asked(context: ToolContext, query: SavedQuery, question: str) -> SavedQuery:
     """A small model fills every parameter that it sees, with a made-up value if need be."""
-    given = values_in(context.catalogue, query, question)
+    given = values_in(context.library.catalogue, query, question)
     kept = [p for p in query.parameters if p.required or p.name in given]
     return query.model_copy(update={"parameters": kept})
 

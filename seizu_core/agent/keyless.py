@@ -1,24 +1,33 @@
 """Answers with no model, by running the saved query that fits, and says that it did."""
 
-import secrets
+import re
 
 from seizu_core.agent.actions import Actions
+from seizu_core.agent.fixed_call import add_call, carry_out, say
 from seizu_core.agent.transcript import Transcript
-from seizu_core.errors import QueryError
-from seizu_core.events import Emit, TextEvent
+from seizu_core.errors import BlockedError, QueryError
+from seizu_core.events import Emit
 from seizu_core.evidence.cells import escape_markdown, markdown_table
 from seizu_core.extensions.catalogue import Catalogue
 from seizu_core.extensions.matching import Fit, NoFit, match_question
-from seizu_core.messages import AssistantMessage, ToolCall
 from seizu_core.results import Evidence
-from seizu_core.text import compact_json, counted
+from seizu_core.text import counted
 
 _NEAREST_SHOWN = 4
+_MAKE_A_REPORT = re.compile(
+    r"(?:please )?(?:make|turn|save) (?:this|that|it)(?: conversation| session)? (?:into |as )?"
+    r"an? report(?:,? (?:called|named) (?P<name>.+?))?(?:,? please)?[.!]?",
+    re.IGNORECASE,
+)
 
 
-async def answer_from_saved_queries(
+async def answer_without_model(
     catalogue: Catalogue, actions: Actions, transcript: Transcript, emit: Emit
 ) -> str:
+    if wish := _MAKE_A_REPORT.fullmatch(" ".join(transcript.question.text.split())):
+        name = (wish["name"] or "").strip("\"'“”")
+        add_call(transcript, "reports__create_from_session", {"name": name} if name else {})
+        return await carry_out(actions, transcript, emit)
     match = match_question(catalogue, transcript.question.text)
     if isinstance(match, NoFit):
         transcript.caveat("no_saved_query", "The question was not answered.", partial=True)
@@ -28,18 +37,15 @@ async def answer_from_saved_queries(
     if transcript.question.piped:
         message = "The piped input was not used, because reading it takes a model."
         transcript.caveat("input_ignored", message, partial=True)
-    emit(TextEvent(text=answer))
-    transcript.add_reply(AssistantMessage(text=answer))
-    return answer
+    return say(answer, transcript, emit)
 
 
 async def _run(fit: Fit, actions: Actions, transcript: Transcript) -> str:
-    arguments = compact_json({"name": fit.query.id, "params": fit.values})
-    call = ToolCall(id=f"call_{secrets.token_hex(8)}", name="queries__run", arguments=arguments)
-    transcript.add_reply(AssistantMessage(tool_calls=[call]))
-    errors = await actions.run([call])
-    if errors:
-        raise QueryError(f"The saved query {fit.query.id} failed. {errors[0]}")
+    add_call(transcript, "queries__run", {"name": fit.query.id, "params": fit.values})
+    for error in await actions.run():
+        if isinstance(error, BlockedError):
+            return f"Nothing was run. You can try `seizu tools run {fit.query.id}` yourself."
+        raise QueryError(f"The saved query {fit.query.id} failed. {error}")
     (evidence,) = transcript.evidence
     given = {name: value for name, value in evidence.params.items() if value is not None}
     using = ", ".join(f"{name} = {escape_markdown(str(value))}" for name, value in given.items())

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from seizu_core.agent.actions import Actions
 from seizu_core.agent.continuation import whole_reply
+from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.model_call import ModelCaller
 from seizu_core.agent.transcript import Transcript
 from seizu_core.context.fitting import Prompt
@@ -27,6 +28,7 @@ _ROWS_SHOWN = 20
 async def run_agent(
     caller: ModelCaller,
     prompt: Prompt,
+    disclosure: Disclosure,
     actions: Actions,
     transcript: Transcript,
     settings: Settings,
@@ -36,18 +38,23 @@ async def run_agent(
 
     async def next_reply(steering: list[UserMessage], may_act: bool) -> AssistantMessage:
         asked = replace(
-            prompt, turn=[*transcript.messages], steering=steering, may_call_tools=may_act
+            prompt,
+            tools=disclosure.specs(),
+            turn=[*transcript.messages],
+            steering=steering,
+            may_call_tools=may_act,
         )
         return await whole_reply(caller, asked, transcript, settings, emit)
 
     was_empty = False
+    await actions.run()  # What a turn that was paused left open.
     try:
         while not actions.refused_some:
             reply = await next_reply([_SAY_SOMETHING] * was_empty, may_act=True)
             if reply.tool_calls:
                 was_empty = False
                 transcript.add_reply(reply)
-                await actions.run(reply.tool_calls)
+                await actions.run()
             elif reply.text or was_empty:
                 return _answer(reply, transcript, emit)
             else:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from seizu_core.errors import BlockedError
 from seizu_core.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
-from seizu_core.results import Evidence, Remark, Usage
+from seizu_core.results import Change, Confirmation, Evidence, Remark, Usage
 from seizu_core.store.calls import Calls
 from seizu_core.store.database import Database
 from seizu_core.store.turns import StoredTurn, Turns
@@ -21,15 +22,15 @@ class Transcript:
         user_id: str,
         session_id: str,
         turn_id: str,
-        question: UserMessage,
+        start: UserMessage | StoredTurn,
         result_bytes: int,
     ) -> None:
         self.session_id = session_id
         self.turn_id = turn_id
-        self.question = question
+        self.question = start.asked if isinstance(start, StoredTurn) else start
         self.result_bytes = result_bytes
         """The most rows of one result that the model gets at once."""
-        self.messages: list[Message] = [question]
+        self.messages: list[Message] = [self.question]
         self.rounds: list[list[Evidence]] = []
         """This turn's evidence, by the reply that asked for it."""
         self.reopened: list[Evidence] = []
@@ -38,12 +39,24 @@ class Transcript:
         self.caveats: list[Remark] = []
         self.is_partial = False
         self.is_out_of_budget = False
+        self.waiting_for: list[Confirmation] = []
         self.unsaved_text = ""
         """What has streamed of a reply that is not finished."""
         self.working_state = WorkingState(database, session_id)
         self._turns = Turns(database)
         self._calls = Calls(database, user_id)
         self._earlier_evidence = self._turns.evidence_count(session_id)
+        if isinstance(start, StoredTurn):
+            self._go_on_from(start)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [m.change for m in self.messages if isinstance(m, ToolMessage) and m.change]
+
+    @property
+    def was_refused(self) -> bool:
+        """Whether the user, or their role, stopped a change."""
+        return any(caveat.code == "not_changed" for caveat in self.caveats)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -80,8 +93,8 @@ class Transcript:
         self.rounds[-1].append(evidence)
         return evidence
 
-    def add_output(self, call: ToolCall, output: object) -> None:
-        self._add_result(call, compact_json(output))
+    def add_output(self, call: ToolCall, output: object, change: Change | None) -> None:
+        self._add_result(call, compact_json(output), change=change)
 
     def add_error(self, call: ToolCall, error: str) -> None:
         self._add_result(call, compact_json({"error": error}), is_error=True)
@@ -96,12 +109,35 @@ class Transcript:
             self.caveats.append(Remark(code=code, message=message))
         self.is_partial |= partial
 
+    def refusal(self, tool: str, error: BlockedError, is_change: bool) -> None:
+        if is_change:
+            self.caveat("not_changed", f"{tool} was not run. {error.message}")
+        else:
+            self.caveat("permission_denied", error.message)
+
     def run_out_of_budget(self, reason: str) -> None:
         self.is_out_of_budget = True
         self.caveat("budget_exhausted", f"The work was stopped. {reason}", partial=True, once=True)
 
+    def _go_on_from(self, turn: StoredTurn) -> None:
+        assert turn.pause, "only a paused turn goes on"
+        assert turn.result
+        self.messages, self.usage = [*turn.messages], turn.result.usage
+        self.caveats, self.is_partial = [*turn.pause.caveats], turn.pause.is_partial
+        self._earlier_evidence -= len(turn.evidence)
+        for message in turn.messages:
+            if isinstance(message, AssistantMessage):
+                self.rounds.append([])
+            elif isinstance(message, ToolMessage):
+                self.rounds[-1] += [e for e in turn.evidence if e.id == message.evidence_id]
+
     def _add_result(
-        self, call: ToolCall, content: str, is_error: bool = False, evidence: Evidence | None = None
+        self,
+        call: ToolCall,
+        content: str,
+        is_error: bool = False,
+        evidence: Evidence | None = None,
+        change: Change | None = None,
     ) -> None:
         message = ToolMessage(
             call_id=call.id,
@@ -109,6 +145,7 @@ class Transcript:
             content=content,
             is_error=is_error,
             evidence_id=evidence.id if evidence else None,
+            change=change,
         )
         self._turns.add_result(self.session_id, self.turn_id, message, evidence)
         self.messages.append(message)

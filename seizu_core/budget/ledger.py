@@ -51,6 +51,10 @@ class Ledger:
         used = max(spent.dollars / limits.dollars, spent.tokens / limits.tokens)
         return used * 100 >= self._settings.chat_run_soft_limit_percent
 
+    def carry_over(self, used: Usage) -> None:
+        """What a turn spent before it paused comes out of the same budget."""
+        self.spent += _amount(used, used.calls)
+
     def left(self, final: bool) -> Amount:
         """Only the final answer may use the reserve."""
         percent = 0 if final else self._settings.chat_run_reserve_percent
@@ -102,7 +106,7 @@ class Ledger:
     def _settle(self, phase: str, reservation: Reservation) -> None:
         used = reservation.used
         self._open.remove(reservation)
-        self.spent += Amount(used.cost_usd or 0, used.input_tokens + used.output_tokens, 1)
+        self.spent += _amount(used, calls=1)
         if used.output_tokens:
             self._outputs[phase].append(used.output_tokens)
         waking, self._settled = self._settled, asyncio.Event()
@@ -119,6 +123,10 @@ class Ledger:
             f"The budget of {limit} has too little left for another call.",
             hint=f"{setting} sets it.",
         )
+
+
+def _amount(used: Usage, calls: int) -> Amount:
+    return Amount(used.cost_usd or 0, used.input_tokens + used.output_tokens, calls)
 
 
 def _shortest(quote: Quote) -> int:

@@ -35,6 +35,12 @@ class Plugin:
         return [Skill(**skill) for skill in self.record.body["skills"]]
 
     @property
+    def paths(self) -> list[str]:
+        if self.folder is None:
+            return list(self.record.body["files"])
+        return sorted(path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*.*"))
+
+    @property
     def toolsets(self) -> list[Toolset]:
         return [trusted_toolset(data) for data in self.record.body["toolsets"]]
 

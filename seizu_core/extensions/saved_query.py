@@ -58,7 +58,7 @@ class Parameter(Frozen):
             converted = TypeAdapter(_TYPES[self.type], config=_LENIENT).validate_python(value)
         except ValidationError:
             raise self._wrong(value, f"of type {self.type}") from None
-        return converted.upper() if self.reads == "cve" else converted
+        return converted.upper() if self.reads == "cve" and self.type == "string" else converted
 
     def json_schema(self) -> dict[str, Any]:
         schema = {"type": _JSON_TYPES.get(self.type, self.type), "description": self.description}
@@ -95,6 +95,10 @@ class SavedQuery(Frozen):
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return bind_parameters(self.signature, self.parameters, given)
+
+    def sample_values(self) -> dict[str, Any]:
+        """Enough to plan the query with."""
+        return {p.name: p.example if p.default is None else p.default for p in self.parameters}
 
     def names_in(self, bound: Mapping[str, Any]) -> list[Any]:
         """The values that name an account or a thing, unlike a CVE or a port to look for."""

@@ -41,6 +41,11 @@ class Report:
     def filing(self) -> Filing:
         return Filing(**self.filing_record.body)
 
+    def as_data(self) -> dict[str, Any]:
+        """All but its definition."""
+        ids = {"id": self.id, "report_id": self.id, "name": self.name}
+        return ids | self.filing.model_dump() | self.record.stamp | {"dashboard": self.is_dashboard}
+
 
 class Reports:
     def __init__(self, database: Database, actor: Actor) -> None:
@@ -64,6 +69,11 @@ class Reports:
     def get(self, reference: str) -> Report:
         by_id = {report.id: report for report in self.all()}
         return by_id[pick((r.record for r in by_id.values()), reference, "report", "reports").id]
+
+    def free_name(self, wanted: str) -> str:
+        taken = {report.name.casefold() for report in self.all()}
+        names = (wanted, *(f"{wanted} ({number})" for number in range(2, len(taken) + 2)))
+        return next(name for name in names if name.casefold() not in taken)
 
     def creating(
         self,

@@ -28,6 +28,10 @@ class Spaces:
         found = self.get(space)
         return found.id, self.subspace(found, subspace).id if subspace else None
 
+    def path(self, space_id: str | None, subspace_id: str | None) -> str:
+        found = (self.records.find(space_id or ""), self.subspace_records.find(subspace_id or ""))
+        return " / ".join(record.name for record in found if record)
+
     def forgetting(self, report_id: str, unless_in: str | None = None) -> list[Write]:
         """The writes that stop a report from being a space's overview."""
         return [

@@ -78,6 +78,7 @@ class Settings(BaseSettings):
         "", description="The same for functions that have a namespace."
     )
 
+    seizu_user: Line = Field("", description="Act as this user, instead of the local one.")
     seizu_role: Line = Field("", description="Act with no more than this role's permissions.")
     action_confirmation_ttl_seconds: float = Field(
         1800, gt=0, le=31_536_000, description="How long a request, approval or denial lasts."

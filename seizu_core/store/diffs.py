@@ -26,6 +26,11 @@ def diff_of_files(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> st
     )
 
 
+def diff_of_arguments(tool: str, arguments: Mapping[str, Any]) -> str:
+    """For a change outside Seizu, of which only the call is known."""
+    return "\n".join(_diff(f"call {tool}", None, as_yaml(dict(arguments))))
+
+
 def _diff(title: str, old: str | None, new: str | None) -> Iterator[str]:
     # Only \n ends a line: text must not be able to start one that looks like the diff's own.
     old_lines, new_lines = (t.removesuffix("\n").split("\n") if t else [] for t in (old, new))

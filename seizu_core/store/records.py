@@ -133,6 +133,8 @@ def apply(database: Database, writes: Iterable[Write], author: str) -> None:
             raise ConflictError(
                 "Someone changed or deleted it meanwhile, so nothing was saved.", hint="Try again."
             )
+        if not write.changes_something:
+            continue
         if write.body is None or write.files is not None:
             database.execute("DELETE FROM record_files WHERE kind = ? AND id = ?", *key)
         if write.body is None:

@@ -6,14 +6,25 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import Field
+
 from seizu_core.frozen import Frozen
 from seizu_core.messages import MESSAGE_TYPES, Message, ToolMessage, UserMessage
-from seizu_core.results import Evidence, TurnResult
+from seizu_core.results import Evidence, Remark, TurnResult
 from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
 
 _REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "changes", "confirmations"}
+
+
+class Pause(Frozen):
+    """What a turn needs, besides its messages, to go on after an approval."""
+
+    role: str
+    permissions: list[str]
+    caveats: list[Remark]
+    is_partial: bool
 
 
 class StoredTurn(Frozen):
@@ -29,6 +40,11 @@ class StoredTurn(Frozen):
     evidence: list[Evidence]
     result: TurnResult | None
     """None while the turn runs, or if its process died."""
+    pause: Pause | None = Field(None, exclude=True)
+
+    @property
+    def asked(self) -> UserMessage:
+        return next(message for message in self.messages if isinstance(message, UserMessage))
 
     @property
     def byline(self) -> str:
@@ -83,15 +99,22 @@ class Turns:
                     *(evidence.model_dump_json(), timestamp()),
                 )
 
-    def finish(self, session_id: str, turn_id: str, result: TurnResult) -> None:
+    def finish(
+        self, session_id: str, turn_id: str, result: TurnResult, pause: Pause | None = None
+    ) -> None:
         with self._db.transaction():
             self._db.execute(
-                "UPDATE turns SET outcome = ?, answer = ?, report = ?, finished_at = ? "
+                "UPDATE turns SET outcome = ?, answer = ?, report = ?, pause = ?, finished_at = ? "
                 "WHERE id = ?",
                 *(result.outcome, result.answer, result.model_dump_json(include=_REPORTED)),
-                *(timestamp(), turn_id),
+                *(pause.model_dump_json() if pause else None, timestamp(), turn_id),
             )
             self._touch(session_id)
+
+    def reopen(self, turn_id: str) -> None:
+        self._db.execute(
+            "UPDATE turns SET outcome = NULL, finished_at = NULL WHERE id = ?", turn_id
+        )
 
     def of_session(self, session_id: str, after: int = 0) -> list[StoredTurn]:
         """The turns whose number is above `after`."""
@@ -154,7 +177,7 @@ def _stored_turn(
             **json.loads(row["report"]),
         )
     return StoredTurn(
-        **row | {"lineup": json.loads(row["lineup"] or "null")},
+        **row | {name: json.loads(row[name] or "null") for name in ("lineup", "pause")},
         messages=[MESSAGE_TYPES[body["role"]](**body) for body in messages],
         evidence=evidence,
         result=result,

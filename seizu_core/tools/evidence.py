@@ -1,40 +1,55 @@
-"""evidence__read: stored rows, with no new query."""
+"""Turns what a tool found into evidence: masked, and marked if it proves nothing."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from seizu_core.errors import NotFoundError, UsageError
-from seizu_core.text import counted, shorten
-from seizu_core.tools.results import view_of
-from seizu_core.tools.tables import rows_within
-from seizu_core.tools.tool import Output, Tool, ToolContext, spec
+from seizu_core.errors import QueryError, QueryRefusedError, QueryTimeoutError
+from seizu_core.graph.checks.emptiness import says_none
+from seizu_core.masking import Masker
+from seizu_core.results import Evidence
+from seizu_core.tools.context import Output, ToolContext
+from seizu_core.tools.secrecy import masked_result, touches_secrets
 
 
-async def _read(context: ToolContext, arguments: dict[str, Any]) -> Output:
-    id_, start = arguments["id"].strip("[] ").upper(), arguments.get("from_row", 1)
-    evidence = context.reopen(id_)
-    if evidence is None:
-        raise NotFoundError(f"This session has no evidence {shorten(id_, 40)!r}.")
-    if not 1 <= start <= max(1, len(evidence.rows)):
-        raise UsageError(f"{id_} has {counted(len(evidence.rows), 'row')}, counted from 1.")
-    rest = [[n, *row] for n, row in enumerate(evidence.rows, start=1)][start - 1 :]
-    rows = rows_within(rest, context.text_chars)
-    table = {
-        "query": evidence.query,
-        "params": evidence.params,
-        "columns": ["#", *evidence.columns],
-        "rows": rows,
-    }
-    return Output(detail=view_of(evidence, table, rows != rest or start > 1), reads_graph=False)
+async def as_evidence(
+    context: ToolContext, tool: str, arguments: dict[str, Any], output: Output
+) -> Evidence:
+    """The caller numbers it."""
+    masker, result = context.masker(), output.result
+    if context.graph:
+        result = masked_result(output, await context.graph.graph.schema(), masker)
+    return Evidence(
+        id="",
+        tool=tool,
+        arguments=arguments,
+        query=output.query,
+        params=output.params,
+        detail=output.detail,
+        masked=masker.count,
+        inconclusive=_is_inconclusive(output),
+        **dict(result),
+    )
 
 
-EVIDENCE_TOOL = Tool(
-    spec(
-        "evidence__read",
-        "Read stored rows of this session's evidence, such as E3: an old result as it was then, "
-        "or the rest of a shortened one. It runs no query.",
-        1,
-        id={"type": "string"},
-        from_row={"type": "integer"},
-    ),
-    _read,
-)
+@contextmanager
+def masking_errors(query: str, masker: Masker) -> Iterator[None]:
+    """The engine's message may quote the value that it failed on."""
+    try:
+        yield
+    except (QueryRefusedError, QueryTimeoutError):
+        raise
+    except QueryError as error:
+        touchy = touches_secrets(query, masker)
+        message = re.sub(r"(?s)[\"'].*", "…", error.message) if touchy else error.message
+        raise QueryError(masker.mask(message), hint=error.hint) from None
+
+
+def _is_inconclusive(output: Output) -> bool:
+    doubted = any(
+        warning.casts_doubt
+        or (warning.code == "value_not_found" and warning.subject in output.names)
+        for warning in output.result.warnings
+    )
+    return doubted and output.query is not None and says_none(output.query, output.result.rows)

@@ -1,84 +1,145 @@
-"""Every tool call passes here: check the arguments, run, and mask what comes back."""
+"""Every tool call passes here: permission, arguments, confirmation, the cap and the audit log."""
 
-import re
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
-from seizu_core.errors import QueryError, QueryRefusedError, QueryTimeoutError, UsageError
-from seizu_core.graph.checks.emptiness import says_none
-from seizu_core.messages import ToolCall
-from seizu_core.results import Evidence
-from seizu_core.text import closest, did_you_mean, shorten
-from seizu_core.tools.evidence import EVIDENCE_TOOL
-from seizu_core.tools.graph import GRAPH_TOOLS
-from seizu_core.tools.saved_queries import SAVED_QUERY_TOOLS, as_tool
-from seizu_core.tools.secrecy import masked_result, touches_secrets
-from seizu_core.tools.tool import Output, Tool, ToolContext
+from seizu_core.access.audit import AuditLog, Kind
+from seizu_core.access.confirmations import Confirmations, Origin
+from seizu_core.errors import ActionDeniedError, PermissionDeniedError
+from seizu_core.graph.rows import json_size, shrunk_row
+from seizu_core.results import Change, Confirmation, Evidence, Proposal
+from seizu_core.store.diffs import diff_of
+from seizu_core.store.records import apply
+from seizu_core.tools.context import Edit, Output, ToolContext
+from seizu_core.tools.evidence import as_evidence, masking_errors
+from seizu_core.tools.tool import Json
+from seizu_core.tools.toolbox import Toolbox, group_of
 
-BUILT_IN_TOOLS = {
-    tool.spec.name: tool for tool in (*GRAPH_TOOLS, *SAVED_QUERY_TOOLS, EVIDENCE_TOOL)
-}
+
+@dataclass(frozen=True)
+class Done:
+    result: Json
+    change: Change | None = None
 
 
 class ToolGate:
     def __init__(self, context: ToolContext) -> None:
         self._context = context
+        self.toolbox = Toolbox(context, for_agent=context.conversation is not None)
+        self.confirmations = Confirmations(context.database, context.settings, context.actor)
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> Evidence | dict[str, Any]:
-        """A read of the graph comes back as evidence, which the caller numbers.
+    async def call(
+        self, name: str, arguments: Json, call_id: str = "", batch_id: str = ""
+    ) -> Evidence | Done | Confirmation:
+        """A Confirmation means that nothing was changed: call again once it is decided.
 
-        Raises UsageError or QueryError for a call that its maker can correct.
+        Raises BlockedError, or another SeizuError for a call that its maker can correct.
         """
-        tool, masker = self._tool(name), self._context.masker()
+        output = await self._run(name, arguments)
+        if isinstance(output, Output):
+            return await as_evidence(self._context, name, arguments, output)
+        if not isinstance(output, Edit):
+            return Done(self._capped(output))
+        proposal = _proposal(name, arguments, output)
+        change = self._commit(proposal, output, call_id, batch_id) if proposal.diff else None
+        if isinstance(change, Confirmation):
+            return change
+        result = await output.effect() if change and output.effect else output.result()
+        notes = {
+            "changed": change is not None,
+            "summary": proposal.summary,
+            "warnings": proposal.warnings,
+        }
+        return Done(self._capped(result) | notes, change)
+
+    async def preview(self, name: str, arguments: Json) -> Proposal:
+        """What the call would change. Its diff is empty if that is nothing."""
+        edit = await self._run(name, arguments)
+        return _proposal(name, arguments, edit if isinstance(edit, Edit) else Edit(""))
+
+    async def ask_ahead(
+        self, name: str, arguments: Json, call_id: str, batch_id: str
+    ) -> Confirmation | None:
+        """For a change whose turn has not come: it is put to the user, but never made."""
+        edit = await self._run(name, arguments)
+        if not isinstance(edit, Edit) or not edit.needs_confirmation:
+            return None
+        if not (proposal := _proposal(name, arguments, edit)).diff:
+            return None
+        with self._context.database.transaction():
+            return self.confirmations.request(self._origin(call_id, batch_id), proposal)
+
+    async def _run(self, name: str, arguments: Json) -> Output | Edit | Json:
+        context, tool = self._context, self.toolbox.get(name)
         try:
-            output = await tool.run(self._context, tool.checked(arguments))
-        except (QueryRefusedError, QueryTimeoutError):
+            context.actor.require(*self.toolbox.needs(tool), to=f"use {name}")
+            with masking_errors(str(arguments.get("query", "")), context.masker()):
+                output = await tool.run(context, arguments)
+        except PermissionDeniedError as refusal:
+            self._log("refusal", name, refusal.message)
             raise
-        except QueryError as error:
-            # The engine's message may quote the value that it failed on.
-            touchy = touches_secrets(str(arguments.get("query", "")), masker)
-            message = re.sub(r"(?s)[\"'].*", "…", error.message) if touchy else error.message
-            raise QueryError(masker.mask(message), hint=error.hint) from None
-        if not output.reads_graph:
-            return output.detail or {}
-        result = masked_result(output, await self._context.reader.graph.schema(), masker)
-        return Evidence(
-            id="",
-            tool=name,
-            arguments=arguments,
-            query=output.query,
-            params=output.params,
-            detail=output.detail,
-            masked=masker.count,
-            inconclusive=_is_inconclusive(output),
-            **dict(result),
-        )
+        assert isinstance(output, Edit) == (tool.effect == "change"), f"{name} is misdeclared"
+        return output
 
-    def _tool(self, name: str) -> Tool:
-        if name in BUILT_IN_TOOLS:
-            return BUILT_IN_TOOLS[name]
-        if name in self._context.catalogue:
-            return as_tool(self._context.catalogue.get(name))
-        raise UsageError(
-            f"There is no tool {shorten(name, 80)!r}.",
-            hint=did_you_mean(closest(name, BUILT_IN_TOOLS, limit=1)),
-        )
+    def _commit(
+        self, proposal: Proposal, edit: Edit, call_id: str, batch_id: str
+    ) -> Change | Confirmation:
+        """The approval is used up, the change made and both are logged in one transaction."""
+        context, name, consent = self._context, proposal.tool_name, self._consent(edit)
+        detail: dict[str, Any] = {"consent": consent}
+        try:
+            with context.database.transaction():
+                if consent == "approved":
+                    asked = self.confirmations.claim(self._origin(call_id, batch_id), proposal)
+                    if asked.status != "executed":
+                        return asked
+                    detail["confirmation_id"] = asked.id
+                elif consent == "bypassed":
+                    self._log("bypass", name, proposal.summary)
+                apply(context.database, edit.writes, context.actor.name)
+                # A plugin's files can be megabytes, and its record holds their digests.
+                diff = diff_of(edit.writes) or proposal.diff
+                self._log("change", name, proposal.summary, diff=diff, **detail)
+        except ActionDeniedError as refusal:
+            self._log("refusal", name, f"{proposal.summary}: {refusal.message}")
+            raise
+        context.library.refresh()
+        return Change(**dict(proposal), consent=consent)
+
+    def _consent(self, edit: Edit) -> Literal["approved", "bypassed", "not_needed", "direct"]:
+        """What the change will rest on."""
+        conversation = self._context.conversation
+        if conversation is None:
+            return "direct"
+        if not edit.needs_confirmation:
+            return "not_needed"
+        may_bypass = conversation.bypass and self._context.actor.can("chat:bypass_permissions")
+        return "bypassed" if may_bypass else "approved"
+
+    def _origin(self, call_id: str, batch_id: str) -> Origin:
+        conversation = self._context.conversation
+        assert conversation is not None, "only the agent asks for approval"
+        return Origin(conversation.session_id, conversation.turn_id, call_id, batch_id)
+
+    def _capped(self, result: Json) -> Json:
+        room = self._context.limits.bytes
+        return shrunk_row([result], room)[0] if json_size(result) > room else result
+
+    def _log(self, kind: Kind, tool: str, summary: str, **detail: object) -> None:
+        context = self._context
+        session_id = context.conversation.session_id if context.conversation else None
+        AuditLog(context.database).add(kind, context.actor, tool, summary, session_id, **detail)
 
 
-def _is_inconclusive(output: Output) -> bool:
-    doubted = any(
-        warning.casts_doubt
-        or (warning.code == "value_not_found" and warning.subject in output.names)
-        for warning in output.result.warnings
+def _proposal(name: str, arguments: Json, edit: Edit) -> Proposal:
+    first = next(iter(edit.writes), None)
+    return Proposal(
+        tool_name=name,
+        arguments=arguments,
+        action=name.partition("__")[2],
+        resource_type=first.kind if first else group_of(name),
+        resource_id=first.id if first and first.before else "",
+        summary=" ".join(edit.summary.split()),
+        diff="\n".join(filter(None, (diff_of(edit.writes), edit.more_diff))),
+        warnings=list(edit.warnings),
     )
-    return doubted and output.query is not None and says_none(output.query, output.result.rows)
-
-
-def arguments_of(call: ToolCall) -> dict[str, Any]:
-    try:
-        return call.parsed_arguments()
-    except ValueError as error:
-        raise UsageError(
-            f"Nothing was run, because the arguments are not a valid JSON object ({error}): "
-            f"{shorten(call.arguments, 300)}",
-            hint="Send the call again.",
-        ) from None

@@ -9,7 +9,7 @@ from seizu_core.graph.cypher.lexer import tokenize
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.masking import Masker
 from seizu_core.results import QueryResult, QueryWarning
-from seizu_core.tools.tool import Output
+from seizu_core.tools.context import Output
 
 _HOLDS_VARIABLES = re.compile(r"env(?:ironment)?_?var|secret", re.IGNORECASE)
 

@@ -1,94 +1,57 @@
-"""What a tool is."""
+"""What a tool is, and what it must declare before anything may call it."""
 
-from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass, field
-from typing import Any
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from seizu_core.errors import UsageError
-from seizu_core.extensions.catalogue import Catalogue
-from seizu_core.graph.reader import GraphReader
-from seizu_core.graph.rows import RowLimits
-from seizu_core.masking import Masker
-from seizu_core.messages import parse_json
 from seizu_core.models.port import ToolSpec
-from seizu_core.results import Evidence, QueryResult
-from seizu_core.settings import Settings
-from seizu_core.text import shorten
+from seizu_core.tools.context import Edit, Output, ToolContext
+from seizu_core.tools.signature import checked_arguments, spec_of
 
-_PYTHON_TYPES: dict[str, type] = {"string": str, "object": dict, "array": list, "integer": int}
-
-
-@dataclass(frozen=True)
-class ToolContext:
-    settings: Settings
-    reader: GraphReader
-    catalogue: Catalogue
-    limits: RowLimits
-    text_chars: int = 12_000
-    """The size of a result, a schema listing or other text that the model has room for."""
-    reopen: Callable[[str], Evidence | None] = lambda _: None
-    """Finds the session's evidence by its id."""
-
-    def masker(self) -> Masker:
-        return Masker(self.settings.seizu_masked_properties)
-
-    async def run_query(self, query: str, params: dict[str, Any]) -> "Output":
-        return Output(await self.reader.run(query, params, self.limits), query, params)
-
-
-@dataclass(frozen=True)
-class Output:
-    result: QueryResult = field(default_factory=QueryResult)
-    query: str | None = None
-    params: dict[str, Any] = field(default_factory=dict)
-    detail: dict[str, Any] | None = None
-    reads_graph: bool = True
-    names: Collection[object] = ()
-    """Values that name an account or a thing. A result says nothing of one that is not there."""
+Effect: TypeAlias = Literal["read", "change"]
+Json: TypeAlias = dict[str, Any]
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Tool:
     spec: ToolSpec
-    run: Callable[[ToolContext, dict[str, Any]], Awaitable[Output]]
+    run: Callable[[ToolContext, Json], Awaitable[Output | Edit | Json]]
+    """It takes the arguments as they were given, and checks them."""
+    permissions: tuple[str, ...] = ()
+    effect: Effect | None = None
+    in_chat: bool = True
+    """False for one that only the user's own commands may call."""
+    needs_graph: bool = False
 
-    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The arguments, held to the tool's schema. Nulls count as absent."""
-        declared = self.spec.parameters["properties"]
-        given = {name: value for name, value in arguments.items() if value is not None}
-        problems = [f"{shorten(name, 40)} is unknown" for name in given if name not in declared]
-        problems += [f"{n} is missing" for n in self.spec.parameters["required"] if n not in given]
-        for name in given.keys() & declared.keys():
-            try:
-                given[name] = _as_type(given[name], declared[name]["type"])
-            except ValueError:
-                problems.append(f"{name} must be a JSON {declared[name]['type']}")
-        if problems:
-            raise UsageError(
-                f"The arguments of {self.spec.name} are wrong: {'; '.join(problems)}.",
-                hint=f"It takes {', '.join(declared) or 'none'}.",
-            )
-        return given
+    @property
+    def is_declared(self) -> bool:
+        return bool(self.permissions) and self.effect in ("read", "change")
 
 
-def spec(
-    name: str, description: str, required: int = 0, /, **arguments: dict[str, Any]
-) -> ToolSpec:
-    """The first `required` arguments must be given."""
-    schema = {"type": "object", "properties": arguments, "required": list(arguments)[:required]}
-    return ToolSpec(name, description, schema)
+class Group:
+    """The tools named `<group>__<function>`. Each function takes the context first."""
 
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.tools: dict[str, Tool] = {}
 
-def _as_type(value: Any, json_type: str) -> Any:
-    """Models often send an object as JSON text, a number for a string or one item for a list."""
-    if json_type == "object" and isinstance(value, str):
-        value = parse_json(value or "{}")
-    elif json_type == "array" and isinstance(value, str):
-        value = parse_json(value) if value.startswith("[") else [value]
-    elif json_type == "string" and type(value) is int:
-        value = str(value)
-    elif json_type == "integer" and isinstance(value, str):
-        value = int(value)
-    if not isinstance(value, _PYTHON_TYPES.get(json_type, object)):
-        raise ValueError(json_type)
-    return value
+    def read(self, *permissions: str, **traits: bool) -> Callable[[F], F]:
+        return lambda function: self._add(function, permissions, "read", traits)
+
+    def change(self, *permissions: str, **traits: bool) -> Callable[[F], F]:
+        """The function returns an Edit, and saves nothing itself."""
+        return lambda function: self._add(function, permissions, "change", traits)
+
+    def _add(
+        self, function: F, permissions: tuple[str, ...], effect: Effect, traits: dict[str, bool]
+    ) -> F:
+        spec = spec_of(f"{self.name}__{function.__name__.strip('_')}", function, skip=1)
+
+        async def run(context: ToolContext, arguments: Json) -> Any:
+            result = function(context, **checked_arguments(spec, arguments))
+            return await result if inspect.isawaitable(result) else result
+
+        self.tools[spec.name] = Tool(spec, run, permissions, effect, **traits)
+        return function

@@ -1,4 +1,4 @@
-"""Lets one turn at a time into a session, and mends what a killed one left behind."""
+"""Lets one turn at a time into a session, and mends what the one before left open."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,7 @@ from seizu_core.text import compact_json, valid_unicode
 
 MAX_QUESTION_CHARS = 32_000
 MAX_CONTEXT_CHARS = 2_000_000
+_NOT_APPROVED = "Not run: the user did not approve it. Nothing was changed."
 
 
 def checked_input(question: str, context: str) -> tuple[str, str]:
@@ -56,14 +57,17 @@ def session_lock_file(locks: Path, session_id: str) -> Path:
     return private_folder(locks) / f"session-{session_id}.lock"
 
 
-def close_abandoned_turn(store: Turns, session_id: str) -> None:
-    """Call while holding the session: a turn that is still open has then lost its process."""
+def close_open_turn(store: Turns, session_id: str) -> None:
+    """Call while holding the session: a turn with no result has then lost its process."""
     turn = store.latest(session_id)
-    if turn is None or turn.result is not None:
+    if turn is None:
         return
     for call in open_calls(turn.messages):
-        content = compact_json({"error": INTERRUPTED})
+        content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
         closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
         store.add_message(turn.id, closing)
-    error = Remark(code="interrupted", message="The process ended during this turn.")
-    store.finish(session_id, turn.id, TurnResult(outcome="failure", errors=[error]))
+    if turn.result is None:
+        error = Remark(code="interrupted", message="The process ended during this turn.")
+        changes = [m.change for m in turn.messages if isinstance(m, ToolMessage) and m.change]
+        result = TurnResult(outcome="failure", errors=[error], changes=changes)
+        store.finish(session_id, turn.id, result)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Any, Protocol
 
-from seizu_core.results import QueryResult
+from seizu_core.results import Confirmation, QueryResult
 from seizu_core.settings import Settings, load_settings
 from seizu_core.turns.local import DEFAULT_ROW_LIMIT, LocalClient
 from seizu_core.turns.turn import Turn
@@ -23,8 +23,19 @@ class Client(Protocol):
         profile: str | None = None,
         effort: str | None = None,
         context: str = "",
+        bypass_confirmations: bool = False,
     ) -> Turn:
         """Start a turn, in a new session unless `session_id` names one."""
+        ...
+
+    async def decide(
+        self, confirmation_id: str, *, approve: bool, reason: str = ""
+    ) -> Confirmation:
+        """Approve or deny a change that a turn is paused for. Nothing runs until `resume`."""
+        ...
+
+    def resume(self, confirmation_id: str) -> Turn:
+        """Go on with the turn that asked for this confirmation."""
         ...
 
     async def query(

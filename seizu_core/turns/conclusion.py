@@ -15,7 +15,9 @@ from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMess
 from seizu_core.results import Evidence, Outcome, Remark, TurnResult
 from seizu_core.store.turns import StoredTurn, evidence_of, messages_of
 from seizu_core.text import compact_json
-from seizu_core.tools.gate import BUILT_IN_TOOLS
+from seizu_core.tools.toolbox import MANAGEMENT_GROUPS, group_of, tools_of
+
+_ALWAYS_NAMED = ("graph", "queries", "evidence", "skills")
 
 
 def conclude(
@@ -34,26 +36,54 @@ def conclude(
             unheld = _unheld(answer, transcript, transcript.earlier_turns(), schema)
         unsupported += unheld
         verdict.caveats.extend(_half_seen(transcript, cited, history))
-    claims_something = bool(answer and transcript.usage.calls)
+    claims_something = bool(answer and transcript.usage.calls) and not _is_upkeep(transcript)
     caveats = [c for c in verdict.caveats if claims_something or c.code != "no_evidence"]
+    failed = [] if errors or transcript.waiting_for else list(_failed_changes(transcript))
     return TurnResult(
         session_id=transcript.session_id,
         turn_id=transcript.turn_id,
-        outcome="failure" if errors else _outcome(transcript, verdict.in_doubt),
+        outcome="failure" if errors else _outcome(transcript, verdict.in_doubt or bool(failed)),
         answer=answer,
         evidence=transcript.evidence,
         citations=citations,
         unsupported=unsupported,
-        caveats=[*caveats, *transcript.caveats],
+        caveats=[*caveats, *transcript.caveats, *failed],
         usage=transcript.usage,
         errors=errors,
+        changes=transcript.changes,
+        confirmations=transcript.waiting_for,
     )
 
 
 def _outcome(transcript: Transcript, in_doubt: bool) -> Outcome:
+    if _is_blocked(transcript):
+        return "blocked"
     if transcript.is_out_of_budget:
         return "budget_exhausted"
     return "partial" if transcript.is_partial or in_doubt else "success"
+
+
+def _is_blocked(transcript: Transcript) -> bool:
+    """A refusal blocks the turn unless it found another way that the user allowed."""
+    changed = any(change.consent != "not_needed" for change in transcript.changes)
+    could_not_read = any(caveat.code == "permission_denied" for caveat in transcript.caveats)
+    refused = transcript.was_refused or (could_not_read and not transcript.evidence)
+    return bool(transcript.waiting_for) or (refused and not changed)
+
+
+def _is_upkeep(transcript: Transcript) -> bool:
+    """A turn about reports, tools or roles needs no query of the graph."""
+    used = {group_of(m.tool) for m in transcript.messages if isinstance(m, ToolMessage)}
+    return bool(transcript.changes or used.intersection(MANAGEMENT_GROUPS))
+
+
+def _failed_changes(transcript: Transcript) -> Iterator[Remark]:
+    """A model may report as done what its last try did not do."""
+    last = {m.tool: m for m in transcript.messages if isinstance(m, ToolMessage)}
+    for name in (name for name, message in last.items() if message.is_error):
+        tool = tools_of(group_of(name)).get(name)
+        if tool and tool.effect == "change" and not transcript.was_refused:
+            yield Remark(code="change_failed", message=f"The last call of {name} failed.")
 
 
 def _half_seen(transcript: Transcript, cited: list[Evidence], history: History) -> Iterator[Remark]:
@@ -93,7 +123,7 @@ def _words(messages: list[Message], schema: GraphSchema) -> Iterable[str]:
     """Names that the model did not make up, though no row holds them."""
     profiles = {**schema.labels, **schema.relationship_types}
     yield from {
-        *BUILT_IN_TOOLS,
+        *(name for group in _ALWAYS_NAMED for name in tools_of(group)),
         *profiles,
         *(key for p in profiles.values() for key in p.properties),
     }

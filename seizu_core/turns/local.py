@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.targets import resolve_target
-from seizu_core.results import Evidence, QueryResult, QueryWarning, TurnResult
+from seizu_core.results import (
+    Confirmation,
+    Evidence,
+    Proposal,
+    QueryResult,
+    QueryWarning,
+    TurnResult,
+)
 from seizu_core.settings import Settings
 from seizu_core.text import valid_unicode
 from seizu_core.turns.turn import Turn
@@ -23,6 +31,7 @@ if TYPE_CHECKING:
     from seizu_core.models.profiles import Profiles
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
+    from seizu_core.tools.gate import ToolGate
 
 DEFAULT_ROW_LIMIT = 1000
 
@@ -51,18 +60,35 @@ class LocalClient:
         profile: str | None = None,
         effort: str | None = None,
         context: str = "",
+        bypass_confirmations: bool = False,
     ) -> Turn:
         async def run(emit: Emit) -> TurnResult:
             from seizu_core.turns.runner import Question, run_turn
             from seizu_core.turns.selection import Selection
 
-            asked = Question(
-                question, context, graph, session_id, Selection(model, profile, effort)
-            )
+            selection = Selection(model, profile, effort)
+            asked = Question(question, context, graph, session_id, selection, bypass_confirmations)
             return await run_turn(self._workspace, asked, emit)
 
-        self._turns = [*(turn for turn in self._turns if turn.is_running), Turn(run)]
-        return self._turns[-1]
+        return self._start(run)
+
+    async def confirmations(self, session_id: str | None = None) -> list[Confirmation]:
+        """The latest first, whatever their status."""
+        return self._workspace.confirmations().newest(session_id)
+
+    async def confirmation(self, confirmation_id: str) -> Confirmation:
+        return self._workspace.confirmations().get(confirmation_id)
+
+    async def decide(
+        self, confirmation_id: str, *, approve: bool, reason: str = "", reconsider: bool = False
+    ) -> Confirmation:
+        self._workspace.require("chat:use", to="decide on a change")
+        return self._workspace.confirmations().decide(confirmation_id, approve, reason, reconsider)
+
+    def resume(self, confirmation_id: str) -> Turn:
+        from seizu_core.turns.runner import resume_turn
+
+        return self._start(lambda emit: resume_turn(self._workspace, confirmation_id, emit))
 
     async def query(
         self,
@@ -72,30 +98,45 @@ class LocalClient:
         graph: str | None = None,
         limit: int = DEFAULT_ROW_LIMIT,
     ) -> QueryResult:
+        self._workspace.require("query:execute", to="run Cypher")
         return await (await self._reader(graph)).run(cypher, params or {}, RowLimits(limit))
 
     async def check_query(
         self, cypher: str, params: Mapping[str, Any], *, graph: str | None
     ) -> tuple[Plan, list[QueryWarning]]:
+        self._workspace.require("query:validate", to="check Cypher")
         return await (await self._reader(graph)).check(cypher, params)
 
     async def read_with_tool(
         self, name: str, arguments: dict[str, Any], *, graph: str | None, limits: RowLimits
     ) -> Evidence:
         """Call a tool that reads the graph, through the gate and outside any session."""
-        from seizu_core.tools.gate import ToolGate
-        from seizu_core.tools.tool import ToolContext
-
-        context = ToolContext(self.settings, await self._reader(graph), self.catalogue, limits)
-        evidence = await ToolGate(context).call(name, arguments)
+        evidence = await (await self._gate(name, graph, limits)).call(name, arguments)
         assert isinstance(evidence, Evidence), f"{name} does not read the graph"
         return evidence
 
+    async def call(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> dict[str, Any]:
+        """Call any other tool as the user's own command, which needs no confirmation."""
+        from seizu_core.tools.gate import Done
+
+        done = await (await self._gate(name, graph)).call(name, arguments)
+        assert isinstance(done, Done), f"{name} reads the graph"
+        return done.result
+
+    async def preview(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> Proposal:
+        return await (await self._gate(name, graph)).preview(name, arguments)
+
     async def graph(self, name: str | None) -> Graph:
+        self._workspace.require("query:execute", to="read the graph directly")
         return (await self._reader(name)).graph
 
     @property
     def catalogue(self) -> Catalogue:
+        self._workspace.require("tools:read", to="read saved queries")
         return self._workspace.library.catalogue
 
     @property
@@ -115,7 +156,7 @@ class LocalClient:
         from seizu_core.budget.report import start_of_period, usage_report
         from seizu_core.store.calls import Calls
 
-        calls = Calls(self._workspace.database, self._workspace.user_id)
+        calls = Calls(self._workspace.database, self._workspace.actor().id)
         # A deleted session has left only its calls, and needs its whole id.
         if session is not None and not calls.since("", valid_unicode(session)):
             session = self._workspace.sessions.get(session).id
@@ -139,8 +180,13 @@ class LocalClient:
     async def delete_session(self, session: Session) -> None:
         from seizu_core.turns.admission import holding_session, session_lock_file
 
-        with holding_session(self.settings.folders.locks, session.id):
-            self._workspace.sessions.delete(session.id)
+        workspace = self._workspace
+        with (
+            holding_session(self.settings.folders.locks, session.id),
+            workspace.database.transaction(),
+        ):
+            workspace.sessions.delete(session.id)
+            workspace.log("change", "sessions__delete", "Delete the session", session.id)
         session_lock_file(self.settings.folders.locks, session.id).unlink(missing_ok=True)
 
     async def aclose(self) -> None:
@@ -148,6 +194,21 @@ class LocalClient:
             turn.stop()
             await turn.finished()
         await self._workspace.close()
+
+    def _start(self, run: Callable[[Emit], Coroutine[Any, Any, TurnResult]]) -> Turn:
+        self._turns = [*(turn for turn in self._turns if turn.is_running), Turn(run)]
+        return self._turns[-1]
+
+    async def _gate(
+        self, name: str, graph: str | None, limits: RowLimits | None = None
+    ) -> ToolGate:
+        """The graph is opened if the tool needs it, or one is named."""
+        from seizu_core.tools.gate import ToolGate
+
+        context = self._workspace.tool_context(None, limits or RowLimits(DEFAULT_ROW_LIMIT))
+        if graph is not None or ToolGate(context).toolbox.get(name).needs_graph:
+            context = replace(context, graph=await self._reader(graph))
+        return ToolGate(context)
 
     async def _reader(self, graph: str | None) -> GraphReader:
         return await self._workspace.reader(resolve_target(self.settings, graph), self._notify)

@@ -17,9 +17,10 @@ from seizu_core.models.choice import ModelChoice, context_window
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.settings import Settings
+from seizu_core.store.turns import StoredTurn
 from seizu_core.store.working_state import WorkingState
 from seizu_core.text import counted
-from seizu_core.tools.tool import ToolContext
+from seizu_core.tools.context import ToolContext
 from seizu_core.turns.workspace import Workspace
 
 _LEAST_HISTORY = 2000  # One question on a tiny budget must not wipe the session's memory.
@@ -28,18 +29,21 @@ _LEAST_HISTORY = 2000  # One question on a tiny budget must not wipe the session
 async def first_prompt(
     workspace: Workspace,
     session_id: str,
-    question: UserMessage,
+    start: UserMessage | StoredTurn,
     choice: ModelChoice,
     ledger: Ledger,
     tools: ToolContext,
     emit: Emit,
-) -> tuple[UserMessage, Prompt]:
-    """The question with its briefing, and what goes before it."""
+) -> tuple[UserMessage | StoredTurn, Prompt]:
+    """The question with its briefing, and what goes before it. A paused turn keeps its own."""
     window = context_window(workspace.settings, choice.facts)
-    history = await _history(workspace, session_id, choice, _affordable(ledger, choice), emit)
+    question, own_id = (start.asked, start.id) if isinstance(start, StoredTurn) else (start, None)
+    affordable = _affordable(ledger, choice)
+    history = await _history(workspace, session_id, own_id, choice, affordable, emit)
     briefing = await brief(tools, question.text, history, window)
-    briefed = question.model_copy(update={"briefing": briefing.text, "briefed": briefing.covers})
-    return briefed, Prompt(system_prompt(workspace.settings), briefing.tools, history)
+    if own_id is None:
+        start = question.model_copy(update={"briefing": briefing.text, "briefed": briefing.covers})
+    return start, Prompt(system_prompt(workspace.settings), briefing.tools, history)
 
 
 def _affordable(ledger: Ledger, choice: ModelChoice) -> float:
@@ -49,13 +53,19 @@ def _affordable(ledger: Ledger, choice: ModelChoice) -> float:
 
 
 async def _history(
-    workspace: Workspace, session_id: str, choice: ModelChoice, affordable: float, emit: Emit
+    workspace: Workspace,
+    session_id: str,
+    own_id: str | None,
+    choice: ModelChoice,
+    affordable: float,
+    emit: Emit,
 ) -> History:
     """Only the turns since the last compaction are read, however long the session is."""
     settings, state = workspace.settings, WorkingState(workspace.database, session_id)
     window = context_window(settings, choice.facts)
     digest = state.get("digest", Digest) or Digest()
-    stored = History(digest, workspace.turns.of_session(session_id, after=digest.through_turn))
+    turns = workspace.turns.of_session(session_id, after=digest.through_turn)
+    stored = History(digest, [turn for turn in turns if turn.id != own_id])
     history = await asyncio.to_thread(
         stored.within,
         int(min(history_budget(settings, window), affordable)),

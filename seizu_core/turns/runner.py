@@ -1,34 +1,23 @@
-"""Runs one turn in this process, from the question to the saved result."""
+"""Admits a turn: a new question, or the rest of one that was paused for approval."""
 
-import asyncio
-from collections.abc import Awaitable
 from contextlib import aclosing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from seizu_core.agent.actions import Actions
-from seizu_core.agent.keyless import answer_from_saved_queries
-from seizu_core.agent.loop import run_agent
-from seizu_core.agent.model_call import ModelCaller
-from seizu_core.agent.transcript import Transcript
-from seizu_core.context.history import History
-from seizu_core.context.tokens import BYTES_PER_TOKEN
-from seizu_core.errors import SeizuError, UsageError
-from seizu_core.events import Emit, ErrorEvent, NoticeEvent, StartEvent
-from seizu_core.graph.rows import RowLimits
-from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.agent.fixed_call import add_call, carry_out
+from seizu_core.agent.keyless import answer_without_model
+from seizu_core.agent.transcript import Transcript, open_calls
+from seizu_core.errors import BlockedError, UsageError
+from seizu_core.events import Emit
 from seizu_core.graph.targets import resolve_target
-from seizu_core.messages import AssistantMessage, UserMessage
-from seizu_core.models.choice import context_window
+from seizu_core.messages import UserMessage
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
-from seizu_core.results import Remark, TurnResult
+from seizu_core.results import Confirmation, TurnResult
 from seizu_core.store.sessions import Session, new_id
-from seizu_core.tools.tool import ToolContext
-from seizu_core.turns.admission import checked_input, close_abandoned_turn, holding_session
-from seizu_core.turns.conclusion import conclude
-from seizu_core.turns.preparation import first_prompt, idle_choices, open_ledger
+from seizu_core.turns.admission import checked_input, close_open_turn, holding_session
+from seizu_core.turns.run import Run
 from seizu_core.turns.selection import Selection, select_lineup
-from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
 
 
@@ -39,22 +28,62 @@ class Question:
     graph: str | None = None
     session_id: str | None = None
     selection: Selection = field(default_factory=Selection)
+    bypass: bool = False
 
 
 async def run_turn(workspace: Workspace, question: Question, emit: Emit) -> TurnResult:
     text, piped = checked_input(question.text, question.context)
-    message = UserMessage(text=text, piped=piped)
+    message, actor = UserMessage(text=text, piped=piped), workspace.require("chat:use", to="ask")
+    if question.bypass:
+        workspace.require("chat:bypass_permissions", to="bypass confirmations")
     id_ = workspace.sessions.get(question.session_id).id if question.session_id else new_id()
     with holding_session(workspace.settings.folders.locks, id_):
         # Read under the lock: the turn before may have locked it to a profile just now.
         session = workspace.sessions.get(id_) if question.session_id else None
-        run = _Run(workspace, id_, session, _target(workspace, question.graph, session), emit)
-        close_abandoned_turn(workspace.turns, id_)
+        graph = _target(workspace, question.graph, session)
+        run = Run(workspace, actor, id_, session, graph, emit, question.bypass)
         lineup = select_lineup(workspace, question.selection, session)
+        close_open_turn(workspace.turns, id_)
         if lineup is None:
-            return await run.keyless(message)
+            library = workspace.library
+            return await run.without_model(
+                message, lambda *turn: answer_without_model(library.catalogue, *turn)
+            )
         async with aclosing(ModelPool(workspace.settings)) as models:
             return await run.with_model(message, lineup, models, question.selection.effort)
+
+
+async def resume_turn(workspace: Workspace, confirmation_id: str, emit: Emit) -> TurnResult:
+    """If its turn is over, an approval is carried out as a turn of its own, with no model."""
+    actor, confirmations = workspace.require("chat:use", to="ask"), workspace.confirmations()
+    session = workspace.sessions.get(confirmations.get(confirmation_id).session_id)
+    with holding_session(workspace.settings.folders.locks, session.id):
+        asked, turn = confirmations.get(confirmation_id), workspace.turns.latest(session.id)
+        pause = turn.pause if turn and turn.result and turn.id == asked.turn_id else None
+        if not (turn and pause and asked.call_id in (c.id for c in open_calls(turn.messages))):
+            return await _late(
+                Run(workspace, actor, session.id, session, session.graph, emit), asked
+            )
+        # Approving from another shell must not lift the --role that the question was asked with.
+        actor = actor.within(pause.role, frozenset(pause.permissions))
+        run = Run(workspace, actor, session.id, session, session.graph, emit)
+        if turn.lineup is None:
+            return await run.without_model(turn, carry_out)
+        async with aclosing(ModelPool(workspace.settings)) as models:
+            return await run.with_model(turn, Lineup(**turn.lineup), models, None)
+
+
+async def _late(run: Run, asked: Confirmation) -> TurnResult:
+    if asked.status != "approved":
+        state = "was already carried out" if asked.status == "executed" else f"is {asked.status}"
+        raise BlockedError(f"Confirmation {asked.id} {state}, and no turn is waiting for it.")
+
+    async def work(actions: Actions, transcript: Transcript, emit: Emit) -> str:
+        add_call(transcript, asked.tool_name, asked.arguments)
+        return await carry_out(actions, transcript, emit)
+
+    close_open_turn(run.workspace.turns, run.session_id)
+    return await run.without_model(UserMessage(text=f"Approved: {asked.summary}"), work)
 
 
 def _target(workspace: Workspace, named: str | None, session: Session | None) -> str:
@@ -66,101 +95,3 @@ def _target(workspace: Workspace, named: str | None, session: Session | None) ->
             hint="Leave out --graph and --demo to go on with it, or start a new session.",
         )
     return session.graph
-
-
-@dataclass(frozen=True)
-class _Run:
-    workspace: Workspace
-    session_id: str
-    session: Session | None
-    """None until this turn creates it."""
-    graph: str
-    emit: Emit
-
-    async def keyless(self, question: UserMessage) -> TurnResult:
-        tools = await self._tools(self.workspace.settings.chat_tool_result_max_bytes)
-        schema = await tools.reader.graph.schema()
-        transcript = self._begin(question, tools)
-        actions = Actions(tools, transcript, self.emit)
-        work = answer_from_saved_queries(tools.catalogue, actions, transcript, self.emit)
-        return await self._conduct(work, transcript, schema, None)
-
-    async def with_model(
-        self, question: UserMessage, lineup: Lineup, models: ModelPool, effort: str | None
-    ) -> TurnResult:
-        settings, emit = self.workspace.settings, self.emit
-        ledger, choice = open_ledger(settings, lineup, models), models.choice(lineup.base.model)
-        # One result may take a quarter of the window, which leaves room for a few more.
-        quarter = context_window(settings, choice.facts) * BYTES_PER_TOKEN // 4
-        tools = await self._tools(min(quarter, settings.seizu_inline_result_bytes))
-        model = models.model(lineup.base.model)  # After the engine, so that both start up at once.
-        schema = await tools.reader.graph.schema()  # A graph that is down leaves no session.
-        question, prompt = await first_prompt(
-            self.workspace, self.session_id, question, choice, ledger, tools, emit
-        )
-        await model.ready()
-        transcript = self._begin(question, tools, choice.name, lineup)
-        for notice in idle_choices(settings, lineup, choice, effort):
-            emit(notice)
-        caller = ModelCaller(settings, lineup, models, ledger, transcript, emit)
-        actions = Actions(replace(tools, reopen=transcript.reopen), transcript, emit)
-        work = run_agent(caller, prompt, actions, transcript, settings, emit)
-        return await self._conduct(work, transcript, schema, prompt.history)
-
-    async def _tools(self, result_bytes: int) -> ToolContext:
-        workspace, settings = self.workspace, self.workspace.settings
-        reader = await workspace.reader(
-            self.graph, lambda message: self.emit(NoticeEvent(code="progress", message=message))
-        )
-        limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
-        return ToolContext(settings, reader, workspace.library.catalogue, limits, result_bytes)
-
-    def _begin(
-        self,
-        question: UserMessage,
-        tools: ToolContext,
-        model: str | None = None,
-        lineup: Lineup | None = None,
-    ) -> Transcript:
-        workspace, session_id, graph = self.workspace, self.session_id, tools.reader.graph.name
-        with workspace.database.transaction():
-            if self.session is None:
-                workspace.sessions.create(session_id, question.text, graph)
-            if lineup and lineup.profile_id:
-                workspace.sessions.lock_to_profile(session_id, lineup.profile_id)
-            turn_id = workspace.turns.begin(session_id, question, model, lineup)
-        profile = lineup.profile if lineup else None
-        self.emit(
-            StartEvent(
-                session_id=session_id, turn_id=turn_id, graph=graph, model=model, profile=profile
-            )
-        )
-        return Transcript(
-            workspace.database, workspace.user_id, session_id, turn_id, question, tools.text_chars
-        )
-
-    async def _conduct(
-        self,
-        work: Awaitable[str],
-        transcript: Transcript,
-        schema: GraphSchema,
-        history: History | None,
-    ) -> TurnResult:
-        seconds, error = self.workspace.settings.chat_turn_timeout_seconds, None
-        try:
-            async with asyncio.timeout(seconds):
-                answer = await work
-        except asyncio.CancelledError:
-            error = STOPPED
-        except TimeoutError:
-            message = f"The turn was stopped after {seconds:g} s. See CHAT_TURN_TIMEOUT_SECONDS."
-            error = Remark(code="turn_timeout", message=message)
-        except SeizuError as failure:
-            error = Remark(code=failure.code, message=str(failure))
-        if error:
-            self.emit(ErrorEvent(code=error.code, message=error.message))
-            if answer := transcript.unsaved_text:
-                transcript.add_reply(AssistantMessage(text=answer))
-        result = conclude(transcript, answer, [error] if error else [], schema, history)
-        self.workspace.turns.finish(self.session_id, transcript.turn_id, result)
-        return result

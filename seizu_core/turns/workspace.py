@@ -8,25 +8,27 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seizu_core.access.permissions import LOCAL_USER, Actor
+from seizu_core.errors import PermissionDeniedError
 from seizu_core.graph.targets import open_graph
 from seizu_core.settings import Settings
 
 if TYPE_CHECKING:
+    from seizu_core.access.audit import Kind
+    from seizu_core.access.confirmations import Confirmations
     from seizu_core.extensions.library import Library
     from seizu_core.graph.reader import GraphReader
+    from seizu_core.graph.rows import RowLimits
     from seizu_core.models.profiles import Profiles
     from seizu_core.store.database import Database
     from seizu_core.store.records import Write
     from seizu_core.store.sessions import Sessions
     from seizu_core.store.turns import Turns
+    from seizu_core.tools.context import ToolContext
 
 
 class Workspace:
-    def __init__(
-        self, settings: Settings, *, checks: bool = True, user_id: str = LOCAL_USER
-    ) -> None:
+    def __init__(self, settings: Settings, *, checks: bool = True) -> None:
         self.settings = settings
-        self.user_id = user_id
         self._checks = checks
         self._readers: dict[str, GraphReader] = {}
         self._opening = asyncio.Lock()
@@ -41,7 +43,7 @@ class Workspace:
     def sessions(self) -> Sessions:
         from seizu_core.store.sessions import Sessions
 
-        return Sessions(self.database, self.user_id)
+        return Sessions(self.database, self.actor().id)
 
     @cached_property
     def turns(self) -> Turns:
@@ -65,7 +67,35 @@ class Workspace:
         """Read afresh each time, so that a permission that was taken away is gone at once."""
         from seizu_core.access.users import acting
 
-        return acting(lambda: self.database, self.user_id, self.settings.seizu_role)
+        user, role = self.settings.seizu_user or LOCAL_USER, self.settings.seizu_role
+        return acting(lambda: self.database, user, role)
+
+    def require(self, permission: str, to: str) -> Actor:
+        """For what is not a tool call. The gate checks those."""
+        actor = self.actor()
+        try:
+            actor.require(permission, to=to)
+        except PermissionDeniedError as refusal:
+            self.log("refusal", permission, refusal.message)
+            raise
+        return actor
+
+    def log(
+        self, kind: Kind, action: str, summary: str, session_id: str | None = None, **detail: object
+    ) -> None:
+        from seizu_core.access.audit import AuditLog
+
+        AuditLog(self.database).add(kind, self.actor(), action, summary, session_id, **detail)
+
+    def confirmations(self) -> Confirmations:
+        from seizu_core.access.confirmations import Confirmations
+
+        return Confirmations(self.database, self.settings, self.actor())
+
+    def tool_context(self, reader: GraphReader | None, limits: RowLimits) -> ToolContext:
+        from seizu_core.tools.context import ToolContext
+
+        return ToolContext(self.settings, self.database, self.actor(), self.library, reader, limits)
 
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader:
         async with self._opening:
@@ -83,14 +113,11 @@ class Workspace:
             self.database.close()
 
     def _commit_profile(self, verb: str, summary: str, writes: list[Write]) -> None:
-        from seizu_core.access.audit import AuditLog
         from seizu_core.store.diffs import diff_of
         from seizu_core.store.records import apply
 
         actor, needed = self.actor(), "delete" if verb == "delete" else "write"
         actor.require(f"model_profiles:{needed}", to="change a profile")
-        if writes := [write for write in writes if write.changes_something]:
-            apply(self.database, writes, actor.name)
-            AuditLog(self.database).add(
-                "change", actor, f"profiles__{verb}", summary, diff=diff_of(writes)
-            )
+        apply(self.database, writes, actor.name)
+        if diff := diff_of(writes):
+            self.log("change", f"profiles__{verb}", summary, diff=diff)

@@ -20,7 +20,11 @@ def as_json(session: Session, turns: Sequence[StoredTurn]) -> dict[str, Any]:
 
 
 def remarks(turn: StoredTurn) -> Iterator[tuple[str, str]]:
-    return turn.result.remarks() if turn.result else iter([("Error", "This turn did not finish.")])
+    if turn.result is None:
+        yield "Error", "This turn did not finish."
+        return
+    yield from turn.result.remarks()
+    yield from (("Paused", f"To ask: {asked.summary}.") for asked in turn.result.confirmations)
 
 
 def evidence_source(evidence: Evidence) -> str:

@@ -1,0 +1,60 @@
+"""Commands that are one call of a tool, through the same gate as the agent's."""
+
+import sys
+from typing import Any
+
+from seizu_cli.output import note, remark, say_json
+from seizu_cli.runtime import confirm, is_interactive, with_client
+from seizu_core.text import valid_unicode
+
+
+def call(tool: str, graph: str | None = None, /, **arguments: object) -> dict[str, Any]:
+    return with_client(lambda client: client.call(tool, _as_json(arguments), graph=graph))
+
+
+def change(
+    tool: str, as_json: bool = False, graph: str | None = None, /, **arguments: object
+) -> dict[str, Any]:
+    result = call(tool, graph, **arguments)
+    for warning in result["warnings"]:
+        remark("Warning", warning)
+    note(f"Done: {result['summary']}." if result["changed"] else "Nothing had to change.")
+    if as_json:
+        say_json(result)
+    return result
+
+
+def destroy(tool: str, yes: bool, as_json: bool = False, /, **arguments: object) -> None:
+    if not yes and is_interactive():
+        proposal = with_client(lambda client: client.preview(tool, _as_json(arguments)))
+        confirm(f"{proposal.summary}?", yes)
+    change(tool, as_json, **arguments)
+
+
+def rehearse(tool: str, as_json: bool, graph: str | None = None, /, **arguments: object) -> Any:
+    """Prints what the call would change, unless it is wanted as JSON."""
+    from seizu_cli.render.changes import print_proposal
+
+    proposal = with_client(lambda client: client.preview(tool, _as_json(arguments), graph=graph))
+    if not proposal.diff:
+        note("Nothing would change.")
+    elif not as_json:
+        print_proposal(proposal, sys.stdout)
+    return proposal.model_dump(exclude={"arguments"})
+
+
+def print_versions(versions: list[dict[str, Any]], as_json: bool) -> None:
+    from seizu_cli.render.rows import local_time, print_listing
+
+    columns = {"version": "version", "saved": "saved_at", "by": "author", "comment": "comment"}
+    shown = {"saved_at": lambda when: local_time(when) if when else "built in"}
+    print_listing(versions, as_json, columns, "", shown)
+
+
+def _as_json(value: Any) -> Any:
+    """A shell can pass bytes that are not text."""
+    if isinstance(value, dict):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    return valid_unicode(value) if isinstance(value, str) else value

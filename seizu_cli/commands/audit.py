@@ -1,0 +1,82 @@
+"""seizu audit"""
+
+import re
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.calling import call
+from seizu_cli.groups import noun
+from seizu_cli.output import note, say_json
+from seizu_core.errors import UsageError
+
+app = noun("Read the log of who asked, decided and changed what.")
+_KINDS = "send, request, decision, bypass, change or refusal."
+_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+def _option(metavar: str, help_text: str) -> object:
+    return typer.Option(metavar=metavar, help=help_text)
+
+
+@app.command("list")
+def list_(
+    kind: Annotated[str | None, _option("K", _KINDS)] = None,
+    user: Annotated[str | None, _option("U", "By name or id.")] = None,
+    session: Annotated[str | None, _option("ID", "Its id, or the start of it.")] = None,
+    action: Annotated[str | None, _option("TOOL", "Its name or its start, as reports__.")] = None,
+    since: Annotated[str | None, _option("WHEN", "A date, a time, or an age such as 7d.")] = None,
+    until: Annotated[str | None, _option("WHEN", "Before this.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option("--limit", "-n", min=1, max=10**9, help="Default: 50 in a table, else all."),
+    ] = None,
+    format_: options.RowFormat = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the log, the latest first. JSON, JSON Lines and CSV include each change's diff."""
+    from seizu_cli.render.rows import local_time, print_listing, print_rows
+
+    format_ = options.Format.JSON if as_json else format_
+    is_export = format_ not in (None, options.Format.TABLE)
+    found = call(
+        "audit__list",
+        limit=limit or (10**9 if is_export else 50),
+        kind=kind,
+        user=user,
+        session_id=session,
+        action=action,
+        since=_moment(since),
+        until=_moment(until),
+    )
+    entries = found["entries"]
+    if format_ is options.Format.JSON:
+        say_json(entries)
+    elif is_export:
+        fields = "id at kind user_id user role session_id action summary detail".split()
+        print_rows(fields, [[entry[field] for field in fields] for entry in entries], format_)
+    else:
+        columns = {name: name for name in ("at", "kind", "user", "action", "summary")}
+        print_listing(entries, False, columns, "No entry matches.", {"at": local_time})
+    if found["truncated"]:
+        note(f"These are the latest {len(entries):,}. Raise --limit for more.")
+
+
+def _moment(text: str | None) -> str | None:
+    """A time with no zone is local, as the table shows it."""
+    from datetime import UTC, datetime
+
+    from seizu_core.text import shorten, timestamp
+
+    if text is None:
+        return None
+    try:
+        if age := re.fullmatch(r"([0-9]{1,4}) ?([mhdw])", text.strip().lower()):
+            return timestamp(in_seconds=-int(age[1]) * _SECONDS[age[2]])
+        return timestamp(datetime.fromisoformat(text.strip()).astimezone(UTC))
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"{shorten(text, 40)!r} is not a time.",
+            hint="Examples: 2026-03-01, 2026-03-01T09:30, 12h, 7d",
+        ) from None

@@ -1,0 +1,126 @@
+"""seizu confirmations"""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.following import command, exit_code, follow
+from seizu_cli.groups import noun
+from seizu_cli.output import note, say_json
+from seizu_cli.runtime import with_client
+from seizu_core.errors import BlockedError
+
+if TYPE_CHECKING:
+    from seizu_core.results import Confirmation
+    from seizu_core.turns.local import LocalClient
+
+app = noun("Approve or deny the changes that the agent asks to make.")
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
+
+
+@app.command("list")
+def list_(
+    every: Annotated[bool, typer.Option("--all", help="Settled and expired ones too.")] = False,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session's.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the changes that are waiting, the latest first."""
+    from seizu_cli.render.rows import local_time, print_listing
+
+    async def work(client: LocalClient) -> list[Confirmation]:
+        return await client.confirmations(session and (await client.session(session)).id)
+
+    found = [c for c in with_client(work) if every or c.status in ("pending", "approved")]
+    columns = {"id": "id", "status": "status", "expires": "expires_at", "change": "summary"}
+    items = [confirmation.model_dump() for confirmation in found]
+    print_listing(items, as_json, columns, "Nothing is waiting.", {"expires_at": local_time})
+
+
+@app.command()
+def show(confirmation_id: Id, as_json: options.Json = False) -> None:
+    """Show exactly what a confirmation would change."""
+    from seizu_cli.render.changes import print_proposal
+
+    found = with_client(lambda client: client.confirmation(confirmation_id))
+    if as_json:
+        say_json(found.model_dump())
+        return
+    print_proposal(found, sys.stdout)
+    note(" · ".join(filter(None, (found.status, found.reason, f"session {found.session_id}"))))
+
+
+@app.command()
+def approve(
+    ids: Ids,
+    reconsider: Annotated[
+        bool, typer.Option("--reconsider", help="Approve one that you denied.")
+    ] = False,
+    as_json: options.Json = False,
+    as_stream: options.StreamJson = False,
+) -> None:
+    """Approve changes, make them, and go on with the turn that asked."""
+
+    async def work(client: LocalClient) -> int:
+        for id_ in ids:
+            await client.confirmation(id_)  # A mistyped id must not leave the others half done.
+        for id_ in ids:
+            decided = await client.decide(id_, approve=True, reconsider=reconsider)
+            if decided.status != "approved":
+                raise _too_late(decided)
+        code = 0
+        for id_ in ids:
+            # One resumed turn makes every change of its batch.
+            if id_ == ids[0] or (await client.confirmation(id_)).status == "approved":
+                result = await follow(client, client.resume(id_), as_json, as_stream)
+                code = code or exit_code(result)
+                if result.confirmations:
+                    break
+        return code
+
+    raise typer.Exit(with_client(work))
+
+
+@app.command()
+def deny(
+    ids: Ids,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="The agent is told.")] = "",
+    as_json: options.Json = False,
+) -> None:
+    """Deny changes. No model is called unless you resume."""
+
+    async def work(client: LocalClient) -> list[Confirmation]:
+        return [await client.decide(id_, approve=False, reason=reason) for id_ in ids]
+
+    decided = with_client(work)
+    if as_json:
+        say_json([confirmation.model_dump() for confirmation in decided])
+    for confirmation in decided:
+        if confirmation.status == "executed":
+            raise _too_late(confirmation)
+        note(f"{confirmation.status.title()}: {confirmation.summary}.")
+
+
+@app.command()
+def resume(
+    confirmation_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
+) -> None:
+    """Go on with a paused turn. It asks again for what is undecided or has expired."""
+
+    async def work(client: LocalClient) -> int:
+        return exit_code(await follow(client, client.resume(confirmation_id), as_json, as_stream))
+
+    raise typer.Exit(with_client(work))
+
+
+def _too_late(found: Confirmation) -> BlockedError:
+    state, hint = {
+        "executed": ("was already carried out", ""),
+        "expired": ("has expired", f"`{command('resume', found.id)}` asks again."),
+        "denied": ("was denied", "Until that expires, --reconsider overrules it."),
+    }[found.status]
+    return BlockedError(f"Confirmation {found.id} {state}, so nothing was changed now.", hint=hint)

@@ -1,0 +1,131 @@
+"""seizu plugins"""
+
+from typing import Annotated, Any
+
+import typer
+
+from seizu_cli import exits, options
+from seizu_cli.calling import call, change, destroy, rehearse
+from seizu_cli.groups import noun
+from seizu_cli.output import remark, say, say_json
+from seizu_core.text import counted
+
+app = noun("Install and switch plugins: skills, saved queries and reports.")
+Name = Annotated[str, typer.Argument(metavar="PLUGIN")]
+Source = Annotated[
+    str, typer.Argument(metavar="SOURCE", help="A folder, a .zip, or a git URL[#ref[:subfolder]].")
+]
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the plugins, and the Python packages that add tools."""
+    from seizu_cli.render.rows import print_listing
+
+    found = call("plugins__list")
+    items = [each | {"state": _state(each), "holds": _contents(each)} for each in found["plugins"]]
+    columns = {name: name for name in ("id", "version", "state", "holds", "description")}
+    print_listing(items, as_json, columns, "")
+    for package in found["packages"]:
+        if package["tools"] and not as_json:
+            say(f"Tools from the Python package {package['name']}: {', '.join(package['tools'])}")
+        for problem in package["problems"]:
+            remark("Warning", problem)
+
+
+@app.command()
+def skills(
+    plugin: Annotated[str, typer.Argument(metavar="[PLUGIN]")] = "", as_json: options.Json = False
+) -> None:
+    """List the skills, and say why any is hidden from the agent."""
+    from seizu_cli.render.rows import print_listing
+
+    items = [
+        skill | {"state": _skill_state(skill)}
+        for skill in call("plugins__list_skills", plugin_id=plugin)["skills"]
+    ]
+    columns = {"skill": "id", "state": "state", "description": "description"}
+    print_listing(items, as_json, columns, "It has no skills.")
+
+
+@app.command()
+def skill(
+    name: Annotated[str, typer.Argument(metavar="SKILL")],
+    param: options.Params = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a skill as the agent reads it."""
+    found = call("skills__load", name=name, inputs=options.parsed_params(param))
+    if as_json:
+        say_json(found)
+    else:
+        say(found["instructions"])
+
+
+@app.command()
+def validate(source: Source, as_json: options.Json = False) -> None:
+    """Check a plugin without installing it. Exits 1 if a part of it would be left out."""
+    found = call("plugins__validate", package_base64=_packed(source))
+    for warning in found["warnings"]:
+        remark("Warning", warning)
+    if as_json:
+        say_json(found)
+    else:
+        verdict = "valid" if found["valid"] else "only partly valid"
+        say(f"{found['id']} is {verdict}: {_contents(found)}.")
+    raise typer.Exit(0 if found["valid"] else exits.FAILURE)
+
+
+@app.command()
+def install(source: Source, dry_run: options.DryRun = False, as_json: options.Json = False) -> None:
+    """Install a plugin, or replace the one of its name. Nothing in it is run."""
+    from seizu_core.extensions.packages.sources import without_credentials
+
+    arguments = {"package_base64": _packed(source), "comment": without_credentials(source)}
+    if not dry_run:
+        change("plugins__install", as_json, **arguments)
+    elif (proposal := rehearse("plugins__install", as_json, **arguments)) and as_json:
+        say_json(proposal)
+
+
+@app.command()
+def enable(plugin: Name, as_json: options.Json = False) -> None:
+    """Offer a plugin's skills, saved queries and reports again."""
+    change("plugins__set_enabled", as_json, plugin_id=plugin, enabled=True)
+
+
+@app.command()
+def disable(plugin: Name, as_json: options.Json = False) -> None:
+    """Stop offering a plugin's skills, saved queries and reports."""
+    change("plugins__set_enabled", as_json, plugin_id=plugin, enabled=False)
+
+
+@app.command()
+def remove(plugin: Name, yes: options.Yes = False, as_json: options.Json = False) -> None:
+    """Remove an installed plugin."""
+    destroy("plugins__delete", yes, as_json, plugin_id=plugin)
+
+
+def _packed(source: str) -> str:
+    import base64
+
+    from seizu_core.extensions.packages.sources import fetch, zipped
+
+    return base64.b64encode(zipped(fetch(source))).decode()
+
+
+def _state(plugin: dict[str, Any]) -> str:
+    return "bundled, " * bool(plugin["bundled"]) + ("enabled" if plugin["enabled"] else "disabled")
+
+
+def _contents(plugin: dict[str, Any]) -> str:
+    nouns = ("skill", "toolset", "report")
+    held = (counted(len(plugin[f"{n}s"]), n) for n in nouns if plugin[f"{n}s"])
+    return ", ".join(held) or "nothing"
+
+
+def _skill_state(skill: dict[str, Any]) -> str:
+    if not skill["enabled"]:
+        return "disabled"
+    missing = ", ".join(skill["missing_tools"])
+    return f"hidden: needs {missing}" if missing else "offered"

@@ -1,0 +1,246 @@
+"""seizu reports"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from seizu_cli import definitions, exits, options
+from seizu_cli.calling import call, change, destroy, print_versions
+from seizu_cli.commands import spaces
+from seizu_cli.groups import noun
+from seizu_cli.output import note, remark, say_json, write_out
+from seizu_cli.runtime import with_client
+from seizu_core.errors import UsageError
+
+if TYPE_CHECKING:
+    from seizu_core.reports.view import ReportView
+
+app = noun("Keep, draw and export reports.")
+app.add_typer(spaces.app, name="spaces")
+Report = Annotated[str, typer.Argument(metavar="REPORT", help="Its name or id.")]
+Shown = Annotated[
+    str | None,
+    typer.Argument(metavar="[REPORT]", help="Its name or id, or a file. Default: the dashboard."),
+]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option("--input", "-i", "--param", "-p", metavar="NAME=TEXT", help="Set an input."),
+]
+
+
+class ExportFormat(StrEnum):
+    HTML = "html"
+    YAML = "yaml"
+    JSON = "json"
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List your reports and the public ones."""
+    from seizu_cli.render.rows import print_listing
+
+    found = call("reports__list")
+    items = [report | {"state": _state(report)} for report in found["reports"]]
+    columns = {name: name for name in ("id", "name", "version", "state", "space")}
+    print_listing(
+        items, as_json, columns, "No reports yet. Ask a question, then “Make this a report”."
+    )
+    if found["from_plugins"] and not as_json:
+        note(f"From plugins, to show or clone: {', '.join(found['from_plugins'])}.")
+
+
+@app.command()
+def show(
+    report: Shown = None,
+    demo: options.Demo = False,
+    graph: options.GraphName = None,
+    inputs: Inputs = None,
+    version: options.Version = None,
+    cypher: Annotated[bool, typer.Option("--cypher", help="Show each panel's query.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run a report and draw it. Exits 3 if a panel failed or had no answer."""
+    view = _run(report, version, inputs, options.chosen_graph(demo, graph))
+    if as_json:
+        say_json(view.model_dump())
+    else:
+        from seizu_cli.render.report import print_report
+
+        print_report(view, with_cypher=cypher)
+    raise typer.Exit(0 if view.is_sound else exits.PARTIAL)
+
+
+@app.command()
+def export(
+    report: Shown = None,
+    format_: Annotated[
+        ExportFormat | None,
+        typer.Option("--format", "-f", help="Default: by the file's ending, else html."),
+    ] = None,
+    output: options.Output = None,
+    demo: options.Demo = False,
+    graph: options.GraphName = None,
+    inputs: Inputs = None,
+    version: options.Version = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a report's results as self-contained HTML, or its definition as YAML or JSON."""
+    import json
+
+    from seizu_core.yaml_text import as_yaml
+
+    by_ending = {".yaml": ExportFormat.YAML, ".yml": ExportFormat.YAML, ".json": ExportFormat.JSON}
+    format_ = format_ or by_ending.get(output.suffix.lower() if output else "", ExportFormat.HTML)
+    if format_ is ExportFormat.HTML and not as_json:
+        from seizu_core.reports.html import as_html
+
+        view = _run(report, version, inputs, options.chosen_graph(demo, graph))
+        write_out(as_html(view), output)
+        if not view.is_sound:
+            remark("Caveat", view.caveat)
+        raise typer.Exit(0 if view.is_sound else exits.PARTIAL)
+    if inputs:
+        raise UsageError("--input is for HTML: a definition is exported as it was saved.")
+    config = _from_file(report) or _saved(report, version)["config"]
+    is_yaml = format_ is ExportFormat.YAML and not as_json
+    write_out(as_yaml(config) if is_yaml else json.dumps(config, indent=2) + "\n", output)
+
+
+@app.command("import")
+def import_(
+    files: definitions.Files,
+    demo: options.Demo = False,
+    graph: options.CheckOn = None,
+    comment: options.Comment = "",
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Save reports from files. One whose name exists becomes its next version."""
+    configs = _read(files)
+    definitions.refuse_repeats([config["name"] for config in configs], "report")
+    calls = [{"config": config, "comment": comment} for config in configs]
+    target = options.chosen_graph(demo, graph)
+    definitions.import_all("reports__import", calls, target, dry_run, as_json)
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="Default: its title.")] = "",
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Default: the latest session.")
+    ] = None,
+    evidence: Annotated[
+        list[str] | None, typer.Option("--evidence", "-e", metavar="E1", help="Only these queries.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a private report of a session, with a panel for each query that it rests on."""
+    id_ = with_client(lambda client: client.session(session)).id
+    change("reports__create_from_session", as_json, name=name, session_id=id_, evidence=evidence)
+
+
+@app.command()
+def clone(
+    report: Report,
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    as_json: options.Json = False,
+) -> None:
+    """Copy a report. The copy of one in a space is filed there too, and public."""
+    change("reports__clone", as_json, report_id=report, name=name)
+
+
+@app.command()
+def history(report: Report, as_json: options.Json = False) -> None:
+    """List a report's versions, the latest first."""
+    print_versions(call("reports__list_versions", report_id=report)["versions"], as_json)
+
+
+@app.command()
+def restore(report: Report, version: options.VersionNumber, as_json: options.Json = False) -> None:
+    """Save an older version as the newest."""
+    config, comment = _saved(report, version)["config"], f"Restored version {version}"
+    change("reports__create_version", as_json, report_id=report, config=config, comment=comment)
+
+
+@app.command()
+def publish(report: Report, undo: options.Undo = False, as_json: options.Json = False) -> None:
+    """Let every user see a report."""
+    access = {"scope": "private" if undo else "public"}
+    change("reports__update_visibility", as_json, report_id=report, access=access)
+
+
+@app.command()
+def pin(report: Report, undo: options.Undo = False, as_json: options.Json = False) -> None:
+    """Keep a report at the top of the list."""
+    change("reports__pin", as_json, report_id=report, pinned=not undo)
+
+
+@app.command()
+def dashboard(
+    report: Annotated[str, typer.Argument(metavar="REPORT", help='A public one, or "" for none.')],
+    as_json: options.Json = False,
+) -> None:
+    """Choose the report that `seizu reports show` draws when none is named."""
+    change("reports__set_dashboard", as_json, report_id=report)
+
+
+@app.command()
+def move(
+    report: Report,
+    space: Annotated[str, typer.Argument(metavar="SPACE", help='Or "" for none.')],
+    subspace: spaces.Subspace = "",
+    as_json: options.Json = False,
+) -> None:
+    """File a report in a space, which makes it public."""
+    change(
+        "spaces__set_report_space", as_json, report_id=report, space_id=space, subspace_id=subspace
+    )
+
+
+@app.command()
+def delete(report: Report, yes: options.Yes = False, as_json: options.Json = False) -> None:
+    """Delete a report with its history."""
+    destroy("reports__delete", yes, as_json, report_id=report)
+
+
+def _state(report: dict[str, Any]) -> str:
+    return ", ".join([report["scope"], *filter(report.get, ("pinned", "dashboard"))])
+
+
+def _read(files: list[Path]) -> list[dict[str, Any]]:
+    from seizu_core.reports.definition import parse_report
+
+    return definitions.read_all(
+        files, lambda file, guard: parse_report(file.data, guard, file.place).as_data()
+    )
+
+
+def _from_file(report: str | None) -> dict[str, Any] | None:
+    is_file = report and report.lower().endswith(definitions.ENDINGS)
+    return _read([Path(report)])[0] if report and is_file else None
+
+
+def _saved(report: str | None, version: int | None) -> dict[str, Any]:
+    found = call("reports__get_dashboard") if report is None else None
+    if version is None:
+        return found or call("reports__get", report_id=report)
+    return call("reports__get_version", report_id=found["id"] if found else report, version=version)
+
+
+def _run(
+    report: str | None, version: int | None, pairs: list[str] | None, graph: str | None
+) -> ReportView:
+    from seizu_core.reports.view import ReportView
+
+    names = tuple(pair.partition("=")[0].strip().removeprefix("$") for pair in pairs or ())
+    inputs = options.parsed_params(pairs, textual=names)
+    if config := _from_file(report):
+        if version is not None:
+            raise UsageError("--version is for a saved report, and this is a file.")
+        return ReportView(**call("reports__preview", graph, config=config, inputs=inputs))
+    id_ = _saved(report, version)["id"]
+    return ReportView(**call("reports__run", graph, report_id=id_, version=version, inputs=inputs))

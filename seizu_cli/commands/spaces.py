@@ -1,0 +1,96 @@
+"""seizu reports spaces"""
+
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.calling import call, change, destroy
+from seizu_cli.groups import noun
+from seizu_cli.output import say, say_json
+from seizu_core.errors import UsageError
+
+app = noun("Keep the shared folders in which public reports are filed.")
+Space = Annotated[str, typer.Argument(metavar="SPACE")]
+Subspace = Annotated[str, typer.Argument(metavar="[SUBSPACE]")]
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the spaces."""
+    from seizu_cli.render.rows import print_listing
+
+    columns = {name: name for name in ("id", "name", "description")}
+    empty = "No spaces yet. `seizu reports spaces create NAME` adds one."
+    print_listing(call("spaces__list")["spaces"], as_json, columns, empty)
+
+
+@app.command()
+def show(space: Space, as_json: options.Json = False) -> None:
+    """Show a space with its subspaces and reports."""
+    tree = call("spaces__get_tree", space_id=space)
+    if as_json:
+        say_json(tree)
+        return
+    lines = [": ".join(filter(None, (tree["name"], tree["description"])))]
+    for folder in (None, *tree["subspaces"]):
+        lines += [f"  {folder['name']}/"] if folder else []
+        for report in tree["reports"]:
+            if report["subspace_id"] == (folder and folder["id"]):
+                mark = " (overview)" * (report["id"] == tree.get("overview_report_id"))
+                lines.append(f"{'    ' if folder else '  '}{report['name']}{mark}")
+    say("\n".join(lines))
+
+
+@app.command()
+def create(
+    space: Space,
+    subspace: Subspace = "",
+    description: options.Description = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add a space, or a subspace to one."""
+    if not subspace:
+        change("spaces__create", as_json, name=space, description=description)
+    elif description is None:
+        change("spaces__create_subspace", as_json, space_id=space, name=subspace)
+    else:
+        raise UsageError("A subspace has only a name.", hint="Leave out --description.")
+
+
+@app.command()
+def edit(
+    space: Space,
+    subspace: Subspace = "",
+    name: options.NewName = None,
+    description: options.Description = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rename or describe a space, or rename a subspace."""
+    if not subspace:
+        change("spaces__update", as_json, space_id=space, name=name, description=description)
+    elif name is not None and description is None:
+        change("spaces__update_subspace", as_json, space_id=space, subspace_id=subspace, name=name)
+    else:
+        raise UsageError("A subspace has only a name.", hint="Give --name alone.")
+
+
+@app.command()
+def overview(
+    space: Space,
+    report: Annotated[str, typer.Argument(metavar="REPORT", help='One in it, or "" for none.')],
+    as_json: options.Json = False,
+) -> None:
+    """Choose the report that stands for a space."""
+    change("spaces__set_overview", as_json, space_id=space, report_id=report)
+
+
+@app.command()
+def delete(
+    space: Space, subspace: Subspace = "", yes: options.Yes = False, as_json: options.Json = False
+) -> None:
+    """Delete an empty space, or a subspace. No report is deleted."""
+    if subspace:
+        destroy("spaces__delete_subspace", yes, as_json, space_id=space, subspace_id=subspace)
+    else:
+        destroy("spaces__delete", yes, as_json, space_id=space)

@@ -1,0 +1,213 @@
+"""The `seizu tools` commands that keep your own saved queries."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+from seizu_cli import definitions, options
+from seizu_cli.calling import call, change, destroy, print_versions
+from seizu_cli.output import note, remark, say, say_json, write_out
+from seizu_core.errors import NotFoundError, UsageError
+from seizu_core.text import counted, shorten
+
+app = typer.Typer()
+Tool = Annotated[str, typer.Argument(metavar="NAME", help="As TOOLSET__TOOL.")]
+Either = Annotated[str, typer.Argument(metavar="NAME", help="A TOOLSET, or a TOOLSET__TOOL.")]
+_PARAMETER = re.compile(r"\$?(?P<name>\w+)(?::(?P<type>\w+))?(?P<optional>\?|=(?P<default>.*))?")
+
+
+@app.command()
+def toolsets(
+    toolset: Annotated[str, typer.Argument(metavar="[TOOLSET]")] = "", as_json: options.Json = False
+) -> None:
+    """List the toolsets, or the tools in one. Disabled ones are listed too."""
+    from seizu_cli.render.rows import print_listing
+
+    if toolset:
+        items = call("toolsets__list_tools", toolset_id=toolset)["tools"]
+        columns = {"name": "id", "state": "enabled", "parameters": "takes", "finds": "name"}
+    else:
+        items = call("toolsets__list")["toolsets"]
+        columns = {"id": "id", "state": "enabled", "tools": "tools", "name": "name"}
+    shown = {"enabled": lambda enabled: "enabled" if enabled else "disabled"}
+    print_listing(items, as_json, columns, "It has no tools.", shown)
+
+
+@app.command()
+def save(
+    name: Tool,
+    cypher: Annotated[
+        str | None, typer.Argument(metavar="[CYPHER]", help="With -, it is read from stdin.")
+    ] = None,
+    description: Annotated[
+        str | None, typer.Option("--description", "-d", metavar="TEXT", help="What its rows are.")
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="P", help="As user, 'user?' or days:integer=90."),
+    ] = None,
+    example: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A question that it answers.")
+    ] = None,
+    demo: options.Demo = False,
+    graph: options.CheckOn = None,
+    comment: options.Comment = "",
+    as_json: options.Json = False,
+) -> None:
+    """Save a query as a tool, or a new version of one. What is left out stays as it is."""
+    from seizu_cli.piped import read_piped
+
+    try:
+        call("toolsets__get_tool", **ids_of(name))
+        tool = "toolsets__update_tool"
+    except NotFoundError:
+        tool = "toolsets__create_tool"
+        if cypher is None or description is None:
+            raise UsageError("A new tool needs its CYPHER and a --description.") from None
+    change(
+        *(tool, as_json, options.chosen_graph(demo, graph)),
+        **ids_of(name),
+        cypher=read_piped(patient=True) if cypher == "-" else cypher,
+        description=description,
+        parameters=[_parameter(text) for text in param if text] if param else None,
+        examples=example,
+        comment=comment,
+    )
+
+
+@app.command()
+def enable(name: Either, as_json: options.Json = False) -> None:
+    """Let a tool or toolset be found and run again."""
+    change(_for(name, "update"), as_json, **_address(name), enabled=True)
+
+
+@app.command()
+def disable(name: Either, as_json: options.Json = False) -> None:
+    """Keep a tool or toolset, but stop it from being found or run."""
+    change(_for(name, "update"), as_json, **_address(name), enabled=False)
+
+
+@app.command()
+def history(name: Either, as_json: options.Json = False) -> None:
+    """List the versions of a tool or toolset, the latest first."""
+    tool = "toolsets__list_tool_versions" if "__" in name else "toolsets__list_versions"
+    print_versions(call(tool, **_address(name))["versions"], as_json)
+
+
+@app.command()
+def restore(name: Tool, version: options.VersionNumber, as_json: options.Json = False) -> None:
+    """Save an older version of a tool as the newest."""
+    change("toolsets__restore_tool", as_json, **ids_of(name), version=version)
+
+
+@app.command()
+def delete(name: Either, yes: options.Yes = False, as_json: options.Json = False) -> None:
+    """Delete a tool, or a toolset with all its tools, and their history."""
+    destroy(_for(name, "delete"), yes, as_json, **_address(name))
+
+
+@app.command()
+def export(
+    toolset: Annotated[str, typer.Argument(metavar="TOOLSET")],
+    output: options.Output = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a toolset as YAML."""
+    import json
+
+    from seizu_core.yaml_text import as_yaml
+
+    data = call("toolsets__export", toolset_id=toolset)
+    as_json = as_json or bool(output and output.suffix.lower() == ".json")
+    write_out(json.dumps(data, indent=2) + "\n" if as_json else as_yaml(data), output)
+
+
+@app.command("import")
+def import_(
+    files: definitions.Files,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Delete the toolset's tools that its file lacks.")
+    ] = False,
+    demo: options.Demo = False,
+    graph: options.CheckOn = None,
+    comment: options.Comment = "",
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+) -> None:
+    """Save toolsets from files. Only a tool that differs gets a new version."""
+    from seizu_core.extensions.toolset_format import parse_toolset
+
+    found = definitions.read_all(files, lambda f, guard: parse_toolset(f.data, guard, f.place))
+    definitions.refuse_repeats([toolset.id for toolset in found], "toolset")
+    calls = [{"toolset": each.as_data(), "prune": prune, "comment": comment} for each in found]
+    target = options.chosen_graph(demo, graph)
+    for done in definitions.import_all("toolsets__import", calls, target, dry_run, as_json):
+        if kept := done.get("not_in_file"):
+            note(f"Kept {shorten(', '.join(kept), 300)}. --prune deletes what the file lacks.")
+
+
+@app.command("import-cartography")
+def import_cartography(
+    python: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH",
+            help="The Python that has Cartography. Default: that of the `cartography` on PATH.",
+        ),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Delete the imported queries.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Save the rules of an installed Cartography as queries, replacing any imported before."""
+    from seizu_core.extensions.cartography import TOOLSET, read_rules
+    from seizu_core.graph.cypher.guard import Guard
+    from seizu_core.settings import load_settings
+
+    report: dict[str, object]
+    if remove:
+        exists = any(each["id"] == TOOLSET for each in call("toolsets__list")["toolsets"])
+        report = {"removed": exists and call("toolsets__delete", toolset_id=TOOLSET)["changed"]}
+        summary = "Removed Cartography's queries." if exists else "None were imported."
+    else:
+        rules = read_rules(Guard.of(load_settings()), python)
+        comment, count = f"Cartography {rules.version}", len(rules.toolset["tools"])
+        call("toolsets__import", toolset=rules.toolset, prune=True, comment=comment)
+        for name, reason in rules.skipped.items():
+            remark("Warning", f"Skipped {name}. {reason}")
+        report = {"version": rules.version, "imported": count, "skipped": rules.skipped}
+        summary = f"Saved {counted(count, 'query', 'queries')} from {comment} (Apache-2.0)."
+    if as_json:
+        say_json(report)
+    else:
+        say(summary)
+
+
+def ids_of(name: str) -> dict[str, str]:
+    toolset_id, joined, tool_id = name.partition("__")
+    if not joined:
+        raise UsageError(
+            f"{shorten(name, 70)!r} does not name a toolset and a tool.",
+            hint="Join them with two underscores, as in team__stale_keys.",
+        )
+    return {"toolset_id": toolset_id, "tool_id": tool_id}
+
+
+def _address(name: str) -> dict[str, str]:
+    return ids_of(name) if "__" in name else {"toolset_id": name}
+
+
+def _for(name: str, verb: str) -> str:
+    return f"toolsets__{verb}" + "_tool" * ("__" in name)
+
+
+def _parameter(text: str) -> dict[str, Any]:
+    if not (found := _PARAMETER.fullmatch(text.strip())):
+        raise UsageError(
+            f"--param {shorten(text, 60)} is not NAME[:TYPE][?|=DEFAULT].",
+            hint="Example: -p days:integer=90",
+        )
+    name, type_, default = found["name"], found["type"] or "string", found["default"]
+    if default is not None and type_ != "string":
+        default = options.parsed_params([f"{name}={default}"])[name]
+    return {"name": name, "type": type_, "required": not found["optional"], "default": default}

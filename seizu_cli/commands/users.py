@@ -1,0 +1,45 @@
+"""seizu users"""
+
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.calling import call, change
+from seizu_cli.groups import noun
+
+app = noun("Add users and give them roles.")
+User = Annotated[str, typer.Argument(metavar="USER")]
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the users."""
+    from seizu_cli.render.rows import print_listing
+
+    columns = {"id": "id", "name": "name", "role": "role", "state": "archived"}
+    shown = {"archived": lambda archived: "archived" if archived else "active"}
+    print_listing(call("users__list")["users"], as_json, columns, "", shown)
+
+
+@app.command()
+def create(
+    user: User,
+    role: Annotated[str, typer.Option(metavar="R", help="Their role.")] = "viewer",
+    as_json: options.Json = False,
+) -> None:
+    """Add a user."""
+    change("users__create", as_json, name=user, role=role)
+
+
+@app.command()
+def edit(
+    user: User,
+    role: Annotated[str | None, typer.Option(metavar="R", help="Their new role.")] = None,
+    archived: Annotated[
+        bool | None, typer.Option("--archived/--active", help="An archived user can do nothing.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Change a user's role, or archive them."""
+    change("users__update", as_json, user_id=user, role=role, archived=archived)

@@ -1,0 +1,22 @@
+"""A proposed change, as its approver must see it: whole, and with nothing in it acting."""
+
+import sys
+from typing import TextIO
+
+from seizu_cli.output import remark, styled
+from seizu_core.results import Proposal
+from seizu_core.text import visible
+
+_STYLES = {"+": "32", "-": "31", "@": "2"}
+
+
+def print_proposal(proposal: Proposal, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stderr
+    title = styled(visible(proposal.summary), "1", stream)
+    lines = [title + styled(f" · {proposal.tool_name}", "2", stream)]
+    for line in visible(proposal.diff).split("\n"):
+        style = "1" if line.startswith(("--- ", "+++ ")) else _STYLES.get(line[:1], "0")
+        lines.append("  " + styled(line, style, stream))
+    print(*lines, sep="\n", file=stream, flush=True)
+    for warning in proposal.warnings:
+        remark("Warning", warning)

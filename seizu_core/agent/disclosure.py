@@ -1,0 +1,46 @@
+"""Which tools the model is shown. What it may call is for the gate to say."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from seizu_core.frozen import Frozen
+from seizu_core.graph.rows import json_size
+from seizu_core.models.port import ToolSpec
+from seizu_core.store.working_state import WorkingState
+from seizu_core.tools.toolbox import Toolbox
+
+MAX_TOOLS = 128  # What OpenAI's API accepts.
+
+
+class _Disclosed(Frozen):
+    names: list[str] = []
+
+
+class Disclosure:
+    """What a skill or a search has disclosed stays so for the session, while there is room."""
+
+    def __init__(
+        self, toolbox: Toolbox, state: WorkingState, usual: list[ToolSpec], max_bytes: int
+    ) -> None:
+        self._toolbox = toolbox
+        self._state = state
+        self._usual = usual
+        self._max_bytes = max_bytes
+        self._names = (state.get("disclosed", _Disclosed) or _Disclosed()).names
+
+    def add(self, names: Iterable[str]) -> None:
+        # Those that are shown keep their places: any other order would void more of the cache.
+        shown = {spec.name for spec in self.specs()}
+        if new := [name for name in dict.fromkeys(names) if name not in shown]:
+            self._names = [*(name for name in self._names if name not in new), *new][-MAX_TOOLS:]
+            self._state.put("disclosed", _Disclosed(names=self._names))
+
+    def specs(self) -> list[ToolSpec]:
+        """A tool that is gone, or that the role has lost, drops out."""
+        usual = {spec.name for spec in self._usual}
+        tools = (self._toolbox.offer(name) for name in self._names if name not in usual)
+        more = [tool.spec for tool in tools if tool]
+        sizes = [json_size(asdict(spec)) for spec in more]
+        while more and (sum(sizes) > self._max_bytes or len(usual) + len(more) > MAX_TOOLS):
+            del more[0], sizes[0]
+        return [*self._usual, *more]

@@ -1,0 +1,83 @@
+"""What a tool may use, and what it gives back."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from seizu_core.access.permissions import Actor
+from seizu_core.errors import UsageError
+from seizu_core.extensions.library import Library
+from seizu_core.graph.reader import GraphReader
+from seizu_core.graph.rows import RowLimits
+from seizu_core.masking import Masker
+from seizu_core.results import Evidence, QueryResult
+from seizu_core.settings import Settings
+from seizu_core.store.database import Database
+from seizu_core.store.records import Write
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """The turn in which the agent calls a tool."""
+
+    session_id: str
+    turn_id: str
+    reopen: Callable[[str], Evidence | None]
+    """Finds the session's evidence by its id."""
+    disclose: Callable[[Iterable[str]], None]
+    """Shows these tools to the model from now on."""
+    bypass: bool = False
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    settings: Settings
+    database: Database
+    actor: Actor
+    library: Library
+    graph: GraphReader | None
+    limits: RowLimits
+    text_chars: int = 12_000
+    """The size of a result, a schema listing or other text that the model has room for."""
+    conversation: Conversation | None = None
+    """None for the user's own command."""
+
+    @property
+    def reader(self) -> GraphReader:
+        if self.graph is None:
+            raise UsageError("This needs a graph.", hint="Give --demo or --graph.")
+        return self.graph
+
+    def masker(self) -> Masker:
+        return Masker(self.settings.seizu_masked_properties)
+
+    async def run_query(self, query: str, params: dict[str, Any]) -> "Output":
+        return Output(await self.reader.run(query, params, self.limits), query, params)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Something found outside Seizu. It is masked, and becomes evidence."""
+
+    result: QueryResult = field(default_factory=QueryResult)
+    query: str | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    detail: dict[str, Any] | None = None
+    names: Collection[object] = ()
+    """Values that name an account or a thing. A result says nothing of one that is not there."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change that a tool wants made. Only the gate makes it."""
+
+    summary: str
+    writes: Sequence[Write] = ()
+    result: Callable[[], dict[str, Any]] = dict
+    """Called once the writes are saved."""
+    warnings: Sequence[str] = ()
+    needs_confirmation: bool = True
+    more_diff: str = ""
+    """What an approver must see besides the writes."""
+    effect: Callable[[], Awaitable[dict[str, Any]]] | None = None
+    """A change outside Seizu's database. It returns the result."""

@@ -1,0 +1,27 @@
+"""How a Python package declares a tool. This is public, and imports nothing heavy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+MARK = "__seizu_tool__"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    effect: Literal["read", "change"]
+    permission: str
+
+
+def tool(*, effect: Literal["read", "change"], permission: str) -> Callable[[F], F]:
+    """Mark a function as a tool. Its docstring and typed parameters describe it to the model.
+
+    A `change` is called only once the user has approved its exact arguments.
+    """
+
+    def mark(function: F) -> F:
+        setattr(function, MARK, Declaration(effect, permission))
+        return function
+
+    return mark

@@ -1,0 +1,25 @@
+"""audit__list. The agent does not get it: the log tells of other users' sessions."""
+
+from seizu_core.access.audit import AuditLog, Kind
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.tool import Group, Json
+
+GROUP = Group("audit")
+
+
+@GROUP.read("audit:read", in_chat=False)
+def _list(
+    context: ToolContext,
+    limit: int = 100,
+    kind: Kind | None = None,
+    user: str | None = None,
+    session_id: str | None = None,
+    action: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Json:
+    """List the audit log, the latest first."""
+    log = AuditLog(context.database)
+    found = log.entries(limit + 1, kind, user, session_id, action, since, until)
+    entries = [entry.model_dump() for entry in found[:limit]]
+    return {"entries": entries, "truncated": len(found) > limit}

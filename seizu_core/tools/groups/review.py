@@ -1,0 +1,31 @@
+"""Checks Cypher against the graph before it is saved: a mistake there would read as "none"."""
+
+from collections.abc import Iterable
+
+from seizu_core.errors import QueryError
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.evidence import masking_errors
+from seizu_core.tools.secrecy import touches_secrets
+from seizu_core.tools.tool import Json
+
+_MOST_CHECKED = 100
+
+
+async def review(context: ToolContext, statements: Iterable[tuple[str, str, Json]]) -> list[str]:
+    """Each statement is (label, Cypher, parameters). These only warn, since graphs differ."""
+    if context.graph is None:
+        return []
+    found, masker, listed = [], context.masker(), list(statements)
+    for label, cypher, params in listed[:_MOST_CHECKED]:
+        try:
+            with masking_errors(cypher, masker):
+                _, warnings = await context.graph.check(cypher, params)
+        except QueryError as error:
+            found.append(f"{label} cannot run on this graph. {error.message}")
+            continue
+        touchy = touches_secrets(cypher, masker)
+        doubts = (w for w in warnings if w.casts_doubt)
+        found += [f"{label}: {w.code if touchy else masker.mask(str(w))}" for w in doubts]
+    if len(listed) > _MOST_CHECKED:
+        found.append(f"Only the first {_MOST_CHECKED} queries were checked against the graph.")
+    return found

@@ -1,0 +1,94 @@
+"""The tools that Python packages add through the `seizu.tools` entry point."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from seizu_core.access.permissions import PERMISSIONS
+from seizu_core.errors import ToolError, UsageError
+from seizu_core.extensions.toolset_format import checked_toolset_id, tool_name
+from seizu_core.graph.rows import shrunk_row
+from seizu_core.masking import Masker
+from seizu_core.messages import parse_json
+from seizu_core.settings.secrets import redact
+from seizu_core.store.diffs import diff_of_arguments
+from seizu_core.text import shorten
+from seizu_core.tools.context import Edit, Output, ToolContext
+from seizu_core.tools.custom import MARK, Declaration
+from seizu_core.tools.signature import checked_arguments, spec_of
+from seizu_core.tools.tool import Json, Tool
+
+ENTRY_POINT = "seizu.tools"
+
+
+@dataclass
+class Installed:
+    tools: dict[str, Tool] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """Why a tool, or all of them, cannot be used."""
+
+
+@cache
+def installed_groups() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=ENTRY_POINT)}
+
+
+def installed_tools(group: str) -> dict[str, Tool]:
+    return installed(group).tools if group in installed_groups() else {}
+
+
+@cache
+def installed(group: str) -> Installed:
+    """A package that is broken costs only its own tools."""
+    found = Installed()
+    try:
+        checked_toolset_id(group)
+        for function in installed_groups()[group].load():
+            tool = _as_tool(tool_name(group, function.__name__), function)
+            found.tools[tool.spec.name] = tool
+            if not tool.is_declared:
+                cause = "does not declare an effect and a permission that Seizu knows"
+                found.problems.append(f"{tool.spec.name} is hidden, because it {cause}.")
+    except UsageError as error:
+        return Installed(problems=[f"The tools of {group} did not load. {error.message}"])
+    except Exception as error:
+        return Installed(problems=[f"The tools of {group} did not load: {_cause(error)}"])
+    return found
+
+
+def _as_tool(name: str, function: Callable[..., Any]) -> Tool:
+    spec, declared = spec_of(name, function), getattr(function, MARK, None)
+
+    async def run(context: ToolContext, arguments: Json) -> Output | Edit:
+        given = checked_arguments(spec, arguments)
+
+        async def result() -> Json:
+            value = context.masker().mask(await _called(name, function, given))
+            return {"result": shrunk_row([value], context.text_chars)[0]}
+
+        if declared and declared.effect == "read":
+            return Output(detail=await result())
+        return Edit(f"Call {name}", more_diff=diff_of_arguments(name, given), effect=result)
+
+    if not isinstance(declared, Declaration) or declared.permission not in PERMISSIONS:
+        return Tool(spec, run)
+    return Tool(spec, run, (declared.permission,), declared.effect)
+
+
+async def _called(name: str, function: Callable[..., Any], arguments: Json) -> Any:
+    try:
+        # In a thread, so that one that blocks cannot freeze the turn.
+        value = await asyncio.to_thread(function, **arguments)
+        value = await value if inspect.isawaitable(value) else value
+        return parse_json(json.dumps(value, default=str))
+    except Exception as error:
+        raise ToolError(f"{name} failed: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    return shorten(Masker().mask(redact(f"{type(error).__name__}: {error}")), 300)

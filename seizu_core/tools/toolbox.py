@@ -1,0 +1,72 @@
+"""Which tools exist, and which of them one caller may use."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from seizu_core.errors import UsageError
+from seizu_core.extensions.skill import Skill
+from seizu_core.text import closest, did_you_mean, shorten
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.groups.queries import as_tool
+from seizu_core.tools.tool import Tool
+
+MANAGEMENT_GROUPS = ("reports", "spaces", "toolsets", "plugins", "roles", "users", "audit")
+GROUPS = ("graph", "queries", "evidence", "skills", *MANAGEMENT_GROUPS)
+
+
+def group_of(name: str) -> str:
+    return name.partition("__")[0]
+
+
+def tools_of(group: str) -> dict[str, Tool]:
+    """A built-in group, or else that of an installed package."""
+    if group in GROUPS:
+        tools: dict[str, Tool] = import_module(f"seizu_core.tools.groups.{group}").GROUP.tools
+        return tools
+    from seizu_core.tools.packages import installed_tools
+
+    return installed_tools(group)
+
+
+def registered_tools() -> Iterator[Tool]:
+    """All but the saved queries, whether they are declared or not."""
+    from seizu_core.tools.packages import installed_groups
+
+    return (tool for group in (*GROUPS, *installed_groups()) for tool in tools_of(group).values())
+
+
+class Toolbox:
+    def __init__(self, context: ToolContext, *, for_agent: bool) -> None:
+        self._context = context
+        self._for_agent = for_agent
+
+    def find(self, name: str) -> Tool | None:
+        """A hidden tool does not exist."""
+        catalogue = self._context.library.catalogue
+        if group_of(name) not in GROUPS and name in catalogue:
+            return as_tool(catalogue.get(name))
+        tool = tools_of(group_of(name)).get(name)
+        return tool if tool and tool.is_declared and (tool.in_chat or not self._for_agent) else None
+
+    def get(self, name: str) -> Tool:
+        if tool := self.find(name):
+            return tool
+        near = closest(name, (tool.spec.name for tool in self.offered()), limit=1)
+        raise UsageError(f"There is no tool {shorten(name, 80)!r}.", hint=did_you_mean(near))
+
+    def needs(self, tool: Tool) -> set[str]:
+        """The agent needs what the user would, and leave to act for them besides."""
+        chat = "chat:skills:call" if group_of(tool.spec.name) == "skills" else "chat:tools:call"
+        return {*tool.permissions, *[chat] * self._for_agent}
+
+    def offer(self, name: str) -> Tool | None:
+        tool = self.find(name)
+        return tool if tool and self._context.actor.can(*self.needs(tool)) else None
+
+    def offered(self) -> list[Tool]:
+        """Without the saved queries."""
+        return [tool for tool in registered_tools() if self.offer(tool.spec.name)]
+
+    def offers_skill(self, skill: Skill) -> bool:
+        """A skill that cannot be followed to its end is hidden."""
+        return all(map(self.offer, ("skills__load", *skill.tools)))
