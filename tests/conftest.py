@@ -16,7 +16,9 @@ from seizu_core.graph.targets import DEMO
 from tests.support.command import Command
 from tests.support.fake_provider import FakeProvider
 
-pytest_plugins = ["tests.support.asking", "tests.support.neo4j_fixtures"]
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("asking", "acting", "neo4j_fixtures", "terminal")
+]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.

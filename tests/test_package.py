@@ -11,7 +11,7 @@ import seizu_core
 
 ROOT = Path(__file__).parents[1]
 PUBLIC_API = {
-    *("connect", "load_settings", "Client", "Turn"),
+    *("connect", "load_settings", "Client", "Turn", "tool"),
     *("Event", "QueryResult", "TurnResult", "SeizuError"),
 }
 

@@ -39,18 +39,18 @@ class Contender:
 
 def run() -> bool:
     with tempfile.TemporaryDirectory() as folder, FakeProvider(api_key=KEY) as provider:
-        provider.always(_reply)
+        provider.always(scripted_reply)
         llm = _llm(provider, Path(folder, "llm"))
-        direct = _seizu("seizu, direct adapter", provider, "openai", folder)
-        contenders = [llm, direct, _seizu("seizu, LiteLLM", provider, "anthropic", folder)]
+        direct = seizu_contender("seizu, direct adapter", provider, "openai", folder)
+        contenders = [llm, direct, seizu_contender("seizu, LiteLLM", provider, "anthropic", folder)]
         for contender in contenders:  # Builds the demo graph and writes the bytecode.
-            _run_once(contender, provider)
+            run_once(contender, provider)
         for _ in range(TIMED_RUNS):
             for contender in contenders:
-                contender.seconds.append(_run_once(contender, provider)[0])
+                contender.seconds.append(run_once(contender, provider)[0])
         # Apart from the timed runs, since sampling takes a core.
         for contender in contenders * MEMORY_RUNS:
-            contender.mib.append(_run_once(contender, provider, watch_memory=True)[1])
+            contender.mib.append(run_once(contender, provider, watch_memory=True)[1])
     print(f"{'':24}{'median s':>9}{'min':>7}{'max':>7}{'× llm':>7}{'peak MiB':>10}")
     for each in contenders:
         middle = median(each.seconds)
@@ -63,7 +63,7 @@ def run() -> bool:
     return ratio <= MOST_RATIO and max(direct.mib) < MOST_MIB
 
 
-def _reply(request: Request) -> Reply:
+def scripted_reply(request: Request) -> Reply:
     if request.tool_names and not request.tool_results:
         return querying(PUBLIC)
     if request.tool_names:
@@ -71,7 +71,7 @@ def _reply(request: Request) -> Reply:
     return Reply(ANSWER)
 
 
-def _seizu(name: str, provider: FakeProvider, wire: str, folder: str) -> Contender:
+def seizu_contender(name: str, provider: FakeProvider, wire: str, folder: str) -> Contender:
     settings = {key.upper(): value for key, value in model_settings(provider, wire).items()}
     command = [SEIZU, "ask", "--demo", QUESTION]
     return Contender(name, command, settings | {"SEIZU_HOME": folder}, requests=2)
@@ -98,7 +98,7 @@ def _installed_llm() -> Path:
     return venv / "bin" / "llm"
 
 
-def _run_once(
+def run_once(
     contender: Contender, provider: FakeProvider, *, watch_memory: bool = False
 ) -> tuple[float, float]:
     """Seconds and peak MiB of one run, which must give the right answer."""

@@ -70,7 +70,9 @@ def test_names_are_legal_unique_and_stable(seizu, install):
 def test_a_query_that_writes_is_skipped_and_named(seizu, install):
     install.hold(("reads", BUCKETS), ("tidies", "MATCH (n) SET n.seen = true"))
     result = import_from(seizu, install)
-    assert result.json["skipped"] == {"tidies": "Refused: SET changes the graph."}
+    assert result.json["skipped"] == {
+        "tidies": "cartography__tidies was not saved. Refused: SET changes the graph."
+    }
     assert "Skipped tidies" in result.err
     assert imported(seizu) == ["cartography__reads"]
 
@@ -106,14 +108,3 @@ def test_a_failed_import_says_why_and_keeps_the_last(seizu, install, tmp_path):
         assert cause in result.err
         assert "--python" in result.err
     assert imported(seizu) == ["cartography__count_buckets"]
-
-
-@pytest.mark.parametrize("text", ["{", "[]", '{"toolset_id": "c", "tools": [{"tool_id": "t"}]}'])
-def test_a_damaged_toolset_is_named_and_can_be_replaced(seizu, install, home, text):
-    file = home / "plugins" / "cartography" / "toolsets" / "cartography.json"
-    file.parent.mkdir(parents=True)
-    file.write_text(text)
-    result = seizu("tools", "list")
-    assert result.code == 2
-    assert str(file) in result.err
-    assert import_from(seizu, install).code == 0

@@ -1,45 +1,12 @@
 """The commands on a real pseudo-terminal."""
 
-import os
 import re
 import tomllib
 
-import pexpect
-import pytest
-
 from tests.support.asking import PUBLIC, querying
-from tests.support.command import SEIZU
 from tests.support.fake_provider import Reply
 from tests.support.graphs import node, write_graph
-
-
-@pytest.fixture
-def terminal():
-    children = []
-
-    def spawned(*args, width=100, **env):
-        env = os.environ | {"TERM": "xterm-256color"} | env
-        children.append(
-            pexpect.spawn(
-                SEIZU,
-                [*map(str, args)],
-                env=env,
-                dimensions=(24, width),
-                encoding="utf-8",
-                timeout=60,
-            )
-        )
-        return children[-1]
-
-    yield spawned
-    for child in children:
-        child.close(force=True)
-
-
-def finished(child):
-    raw = child.read()
-    child.close()
-    return raw, re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", raw)
+from tests.support.terminal import finished
 
 
 def test_ask_shows_activity_tables_and_markdown(terminal, model_env):
