@@ -11,6 +11,7 @@ import pytest
 
 from seizu_core import Event
 from seizu_core.settings import Settings
+from seizu_core.tools.toolbox import registered_tools
 from tests.support.asking import PUBLIC_ROWS
 
 ROOT = Path(__file__).parents[1]
@@ -95,3 +96,14 @@ def test_the_example_suite_passes(seizu, tmp_path):
     (tmp_path / "ours.yaml").write_text(first_block("docs/eval.md", "yaml"), "utf-8")
     cases = seizu("eval", "ours.yaml", "--json").json["cases"]
     assert [case["verdict"] for case in cases] == ["correct"] * 3
+
+
+def test_every_tool_of_the_agent_is_listed_and_marked_if_it_changes_something():
+    rows = re.findall(r"^\| `(\w+__)` \| (.*) \|$", text_of("docs/plugins.md"), re.MULTILINE)
+    listed = {
+        group + name: bool(bold) or group + name == "reports__create"
+        for group, names in rows
+        for bold, name in re.findall(r"(\*\*)?`(\w+)`", names)
+    }
+    listed |= dict.fromkeys(re.findall(r"`(\w+__\w+)`", text_of("docs/models.md")), False)
+    assert listed == {t.spec.name: t.effect == "change" for t in registered_tools() if t.in_chat}

@@ -63,6 +63,8 @@ def show(
 
     def work(client: LocalClient) -> None:
         if name is not None:
+            if version is not None:
+                client.profile_history(name)  # An older version needs the same permission.
             profile = client.profiles.get(name, version)
             print_lineup(profile, from_profile(client.settings, profile, effort), as_json)
             return
@@ -156,7 +158,7 @@ def history(name: Name, as_json: options.Json = False) -> None:
     """List a profile's versions, the latest first."""
     from seizu_cli.render.profiles import print_history
 
-    print_history(_with(lambda client: client.profiles.history(name)), as_json)
+    print_history(_with(lambda client: client.profile_history(name)), as_json)
 
 
 @app.command()

@@ -45,23 +45,27 @@ def system_prompt(settings: Settings) -> str:
 async def brief(context: ToolContext, question: str, history: History, window: int) -> Briefing:
     """It leaves out the labels, saved queries and skills that the history's briefings cover."""
     library, toolbox, shown = context.library, Toolbox(context, for_agent=True), history.briefed()
-    schema = await context.reader.graph.schema()
-    found = library.catalogue.search(question, 3 * _SIMILAR_QUERIES) * bool(
-        toolbox.offer("queries__run")
-    )
-    similar = [query for query in found if _has_its_subject(query, schema)][:_SIMILAR_QUERIES]
     room = briefing_budget(context.settings, window) * BYTES_PER_TOKEN
-    listed = [query for query in similar if query.id not in shown]
-    if not context.settings.chat_llm_progressive_disclosure:
-        tools = _everything(context, toolbox)
+    is_progressive = context.settings.chat_llm_progressive_disclosure
+    if not is_progressive:
         skills = [s for s in library.skills if s.id not in shown and toolbox.offers_skill(s)]
     elif window <= SMALL_WINDOW:
-        skills, listed = triggered(library, toolbox, question)[:2], []
+        skills = triggered(library, toolbox, question)[:2]
+    else:
+        skills = skills_to_list(library, toolbox, question, shown, room // 3)
+    may_run = toolbox.offer("queries__run")
+    found = library.catalogue.search(question, 3 * _SIMILAR_QUERIES) if may_run else []
+    schema = await context.reader.graph.schema()  # Not sooner: the engine may still be starting.
+    similar = [query for query in found if _has_its_subject(query, schema)][:_SIMILAR_QUERIES]
+    listed = [query for query in similar if query.id not in shown]
+    if not is_progressive:
+        tools = _everything(context, toolbox)
+    elif window <= SMALL_WINDOW:
         tools = _few(context, toolbox, question, similar, bool(skills), bool(history.messages()))
+        listed = []
     else:
         # One fixed list of tools, since a change there would void the provider's cache.
         tools = _specs(toolbox, _USUAL)
-        skills = skills_to_list(library, toolbox, question, shown, room // 3)
     lines = [f"- {query.signature}: {query.description}" for query in listed]
     saved = "\n".join(["Saved queries that may fit (queries__run):", *lines]) if lines else ""
     parts, covers = [saved, as_text(skills)], [each.id for each in listed] + [s.id for s in skills]

@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from seizu_core.extensions.plugins import Plugin, Plugins
 from seizu_core.graph.cypher.guard import Guard
-from seizu_core.reports.definition import parse_report
 from seizu_core.store.database import Database
 from seizu_core.store.records import Record
 from seizu_core.yaml_file import YamlFile
@@ -33,6 +32,8 @@ def template_names(plugin: Plugin) -> list[str]:
 
 
 def check_templates(files: Mapping[str, bytes], guard: Guard) -> None:
+    from seizu_core.reports.definition import parse_report
+
     for path in filter(_is_report, files):
         file = YamlFile.parse(path, files[path])
         parse_report(file.data, guard, file.place)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from seizu_core.graph.port import Graph, Plan
     from seizu_core.graph.reader import GraphReader
     from seizu_core.models.lineup import Lineup
+    from seizu_core.models.profile import Profile
     from seizu_core.models.profiles import Profiles
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
@@ -142,6 +143,10 @@ class LocalClient:
     @property
     def profiles(self) -> Profiles:
         return self._workspace.profiles
+
+    def profile_history(self, reference: str) -> list[Profile]:
+        self._workspace.require("model_profiles:read", to="read a profile's history")
+        return self.profiles.history(reference)
 
     def lineup(
         self, model: str | None = None, profile: str | None = None, effort: str | None = None

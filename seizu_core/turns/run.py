@@ -65,10 +65,10 @@ class Run:
         quarter = context_window(settings, choice.facts) * BYTES_PER_TOKEN // 4
         tools = await self._tools(min(quarter, settings.seizu_inline_result_bytes))
         model = models.model(lineup.base.model)  # After the engine, so that both start up at once.
-        schema = await tools.reader.graph.schema()  # A graph that is down leaves no session.
         start, prompt = await first_prompt(
             self.workspace, self.session_id, start, choice, ledger, tools, emit
         )
+        schema = await tools.reader.graph.schema()  # A graph that is down leaves no session.
         await model.ready()
         transcript = self._begin(start, tools, choice.name, lineup)
         ledger.carry_over(transcript.usage)

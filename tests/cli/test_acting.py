@@ -80,6 +80,8 @@ def test_yes_is_audited_and_a_role_limits_it(seizu, model_env):
         (["query", "--demo", "RETURN 1", "--role", "viewer"], 4, "lacks query:execute"),
         (["--role=editor", "audit"], 4, "lacks audit:read"),
         (["profiles", "create", "p", "-m", "m", "--role", "editor"], 4, "model_profiles:write"),
+        (["profiles", "history", "p", "--role", "editor"], 4, "model_profiles:read"),
+        (["graph", "schema", "--demo", "--role", "viewer"], 4, "lacks query:execute"),
         (["ask", "--demo", "--role", "", "Hello"], 2, "--role is empty"),
         (["reports", "--role", "veiwer"], 2, "There is no role"),
         (["reports", "--as", "nobody"], 2, "There is no user"),

@@ -1,10 +1,9 @@
 """The reports__* tools."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from seizu_core.errors import UsageError
 from seizu_core.graph.cypher.guard import Guard
-from seizu_core.reports.definition import ReportConfig, parse_report
 from seizu_core.reports.shelf import Reports
 from seizu_core.reports.spaces import Spaces
 from seizu_core.reports.templates import find_template, templates
@@ -15,6 +14,9 @@ from seizu_core.tools.evidence import as_evidence, masking_errors
 from seizu_core.tools.groups.review import review
 from seizu_core.tools.groups.shapes import Comment, history
 from seizu_core.tools.tool import Group, Json
+
+if TYPE_CHECKING:
+    from seizu_core.reports.definition import ReportConfig
 
 GROUP = Group("reports")
 _reads, _writes = GROUP.read("reports:read"), GROUP.change("reports:write")
@@ -201,7 +203,9 @@ def _shelf(context: ToolContext) -> Reports:
     return Reports(context.database, context.actor)
 
 
-def _parsed(context: ToolContext, config: Json) -> ReportConfig:
+def _parsed(context: ToolContext, config: Json) -> "ReportConfig":
+    from seizu_core.reports.definition import parse_report
+
     return parse_report(config, Guard.of(context.settings))
 
 
