@@ -26,9 +26,8 @@ async def follow(client: LocalClient, turn: Turn, as_json: bool, as_stream: bool
     from seizu_cli.render.readers import print_remarks
     from seizu_cli.render.receipt import Receipt
 
-    can_ask = is_interactive() and not (as_json or as_stream)
+    can_ask, receipt = is_interactive() and not (as_json or as_stream), Receipt()
     while True:
-        receipt = Receipt()
         with closing(reader_for(as_json, as_stream)) as reader, _stopped_by_signals(turn):
             async for event in turn:
                 if not (can_ask and event.type == "done" and event.result.confirmations):
@@ -40,7 +39,9 @@ async def follow(client: LocalClient, turn: Turn, as_json: bool, as_stream: bool
         if not can_ask:
             _show_what_waits(result.confirmations, with_diffs=not (as_json or as_stream))
             return result
-        if undecided := await _put_to_user(client, result.confirmations):
+        with receipt.paused():
+            undecided = await _put_to_user(client, result.confirmations)
+        if undecided:
             print_remarks(result)
             _show_what_waits(undecided, with_diffs=False)
             return result

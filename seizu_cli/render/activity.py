@@ -9,7 +9,7 @@ from rich.text import Text
 
 from seizu_cli.render.markdown import highlighted
 from seizu_cli.render.tables import ResultView, plain
-from seizu_core.results import Evidence
+from seizu_core.results import Change, Evidence
 from seizu_core.text import compact_json, counted, shorten
 
 PREVIEW_ROWS = 10
@@ -35,6 +35,7 @@ def finished_call(
     *,
     seconds: float | None = None,
     rows: int | None = PREVIEW_ROWS,
+    change: Change | None = None,
 ) -> RenderableType:
     """With `rows=None` everything is shown whole, a saved query's Cypher included."""
     facts = [] if seconds is None else [f"{seconds * 1000:,.0f} ms"]
@@ -43,12 +44,13 @@ def finished_call(
     heading = Text.assemble(
         ("✗ ", "red") if error else ("● ", "green"),
         (f"{evidence.id} " if evidence else "", "bold"),
-        plain(call_title(tool, arguments)),
+        plain(change.summary if change else call_title(tool, arguments)),
         plain("".join(f" · {fact}" for fact in facts), "dim"),
     )
     written = arguments.get("query") if isinstance(arguments, dict) else None
     cypher = evidence.query if evidence and evidence.query and rows is None else written
     body: list[RenderableType] = [highlighted(cypher, "cypher")] if isinstance(cypher, str) else []
+    body += [highlighted(change.diff, "diff")] if change and rows is None else []
     body += [plain(error, "red")] if error else _evidence_body(evidence, rows)
     return Group(heading, *(Padding.indent(part, 2) for part in body), "")
 

@@ -1,5 +1,6 @@
 """A proposed change, as its approver must see it: whole, and with nothing in it acting."""
 
+import os
 import sys
 from typing import TextIO
 
@@ -16,7 +17,18 @@ def print_proposal(proposal: Proposal, stream: TextIO | None = None) -> None:
     lines = [title + styled(f" · {proposal.tool_name}", "2", stream)]
     for line in visible(proposal.diff).split("\n"):
         style = "1" if line.startswith(("--- ", "+++ ")) else _STYLES.get(line[:1], "0")
-        lines.append("  " + styled(line, style, stream))
+        lines += ["  " + styled(piece, style, stream) for piece in _folded(line, stream)]
     print(*lines, sep="\n", file=stream, flush=True)
     for warning in proposal.warnings:
         remark("Warning", warning)
+
+
+def _folded(line: str, stream: TextIO) -> list[str]:
+    """Each piece repeats the sign, so that the end of a long line cannot pass for another."""
+    if not stream.isatty():
+        return [line]
+    from rich.cells import chop_cells
+
+    width = os.get_terminal_size(stream.fileno()).columns or 80
+    first, *rest = chop_cells(line[1:].expandtabs(4), max(10, width - 4)) or [""]
+    return [line[:1] + first, *(f"{line[:1]}↪{piece}" for piece in rest)]

@@ -45,4 +45,6 @@ def _parts(turn: StoredTurn) -> Iterator[RenderableType]:
             error = parse_json(message.content)["error"] if message.is_error else None
             found = evidence.get(message.evidence_id or "")
             arguments = calls[message.call_id].shown_arguments()
-            yield finished_call(message.tool, arguments, found, error, rows=None)
+            yield finished_call(
+                message.tool, arguments, found, error, rows=None, change=message.change
+            )

@@ -98,6 +98,12 @@ class LiveReader:
         rows = PREVIEW_ROWS if self._start and self._start.model else 0
         self._console.print(
             finished_call(
-                event.tool, arguments, event.evidence, event.error, seconds=event.seconds, rows=rows
+                event.tool,
+                arguments,
+                event.evidence,
+                event.error,
+                seconds=event.seconds,
+                rows=rows,
+                change=event.change,
             )
         )

@@ -1,6 +1,8 @@
 """The last line of `ask`: what the turn cost, and how long it took."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from seizu_cli.output import note
 from seizu_core.events import DoneEvent, Event, StartEvent, UsageEvent
@@ -13,6 +15,13 @@ class Receipt:
         self._began = time.monotonic()
         self._models: dict[str, None] = {}
         self._start: StartEvent | None = None
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time that the user takes to decide is not the turn's."""
+        since = time.monotonic()
+        yield
+        self._began += time.monotonic() - since
 
     def read(self, event: Event) -> None:
         match event:

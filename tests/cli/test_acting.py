@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shlex
 
 import pytest
@@ -124,12 +125,13 @@ def test_a_custom_role_and_its_user(seizu):
 )
 def test_a_terminal_asks(terminal, seizu, model_env, typed, code, made, told):
     call = new_space()
-    call.arguments["description"] = "[red]x\x1b[2J\rhidden"
+    call.arguments["description"] = "[red]x\x1b[2J\rhidden" + " " * 100 + "-name: Other"
     model_env.script(Reply(calls=[call]), Reply("Noted."))
     child = terminal("ask", "--demo", "Add a space")
     child.expect_exact("Approve?")
     assert "+name: Cloud" in child.before
     assert ("[red]x" in child.before, "\x1b[2J" in child.before) == (True, False)
+    assert re.search(r"\+↪ +-name: Other", child.before)
     child.send(typed)
     _, text = finished(child)
     assert (child.exitstatus, bool(spaces(seizu))) == (code, made)
