@@ -86,7 +86,7 @@ def checked_tool(name: str, fields: dict[str, Any], guard: Guard) -> dict[str, A
     """The body to save."""
     title = name.partition("__")[2].replace("_", " ").capitalize()
     query: SavedQuery = _validated(
-        SavedQuery, {"name": title, **fields, "id": name}, f"In {name}, "
+        SavedQuery, {**fields, "name": fields.get("name") or title, "id": name}, f"In {name}, "
     )
     try:
         guard.check(query.cypher)

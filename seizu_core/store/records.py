@@ -8,7 +8,15 @@ from typing import Any
 from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.store.database import Database
-from seizu_core.text import closest, compact_json, did_you_mean, shorten, timestamp, valid_unicode
+from seizu_core.text import (
+    closest,
+    compact_json,
+    did_you_mean,
+    shorten,
+    timestamp,
+    valid_unicode,
+    visible,
+)
 
 _IS_LATEST = "version = (SELECT max(version) FROM records WHERE kind = r.kind AND id = r.id)"
 
@@ -175,8 +183,8 @@ def pick(records: Iterable[Record], reference: str, noun: str, listed_by: str) -
 
 def checked_name(name: str, noun: str, taken: Iterable[Record] = ()) -> str:
     line = " ".join(name.split())
-    if not 0 < len(line) <= 120 or not line.isprintable():
-        raise UsageError(f"A {noun}'s name needs 1 to 120 printable characters.")
+    if not 0 < len(line) <= 200 or visible(line) != line:
+        raise UsageError(f"A {noun}'s name needs 1 to 200 characters, and no control codes.")
     for namesake in named(taken, line):
         raise UsageError(
             f"There is already a {noun} called {namesake.name}.", hint="Choose another name."

@@ -175,3 +175,11 @@ async def test_a_plugin_cannot_shadow_or_smuggle(agent, files, cause):
     with pytest.raises(UsageError, match=cause):
         await agent.does("plugins__install", package_base64=packed(files))
     assert await agent.names("plugins") == ["security-graph", "seizu"]
+
+
+async def test_a_name_may_hold_any_script_or_emoji_but_no_control_code(agent):
+    name = "Équipe می\u200cشود 👩\u200d💻"
+    assert (await agent.does("reports__create", name=f" {name}\n"))["name"] == name
+    for bad in ("", "a\x1b[2J", "a\u202eb", "x" * 201):
+        with pytest.raises(UsageError, match="name needs"):
+            await agent.does("reports__create", name=bad)
