@@ -1,11 +1,14 @@
 """Commands that are one call of a tool, through the same gate as the agent's."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seizu_cli.output import note, remark, say_json
 from seizu_cli.runtime import confirm, is_interactive, with_client
 from seizu_core.text import valid_unicode
+
+if TYPE_CHECKING:
+    from seizu_core.results import Proposal
 
 
 def call(tool: str, graph: str | None = None, /, **arguments: object) -> dict[str, Any]:
@@ -24,10 +27,13 @@ def change(
     return result
 
 
+def preview(tool: str, graph: str | None = None, /, **arguments: object) -> "Proposal":
+    return with_client(lambda client: client.preview(tool, _as_json(arguments), graph=graph))
+
+
 def destroy(tool: str, yes: bool, as_json: bool = False, /, **arguments: object) -> None:
     if not yes and is_interactive():
-        proposal = with_client(lambda client: client.preview(tool, _as_json(arguments)))
-        confirm(f"{proposal.summary}?", yes)
+        confirm(f"{preview(tool, **arguments).summary}?", yes)
     change(tool, as_json, **arguments)
 
 
@@ -35,7 +41,7 @@ def rehearse(tool: str, as_json: bool, graph: str | None = None, /, **arguments:
     """Prints what the call would change, unless it is wanted as JSON."""
     from seizu_cli.render.changes import print_proposal
 
-    proposal = with_client(lambda client: client.preview(tool, _as_json(arguments), graph=graph))
+    proposal = preview(tool, graph, **arguments)
     if not proposal.diff:
         note("Nothing would change.")
     elif not as_json:

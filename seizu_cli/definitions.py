@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from seizu_cli.calling import change, rehearse
+from seizu_cli.calling import change, preview, rehearse
 from seizu_cli.output import say_json
 from seizu_core.errors import InputFileError
 
@@ -35,6 +35,8 @@ def read_all(paths: list[Path], parse: Callable[[YamlFile, Guard], Any]) -> list
 def import_all(
     tool: str, calls: list[dict[str, Any]], graph: str | None, dry_run: bool, as_json: bool
 ) -> list[Any]:
+    for each in [] if dry_run else calls[1:]:
+        preview(tool, **each)  # One that would be refused must not leave the others half saved.
     results = [
         rehearse(tool, as_json, graph, **each) if dry_run else change(tool, False, graph, **each)
         for each in calls

@@ -6,7 +6,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from seizu_cli import exits
@@ -74,6 +74,7 @@ async def _put_to_user(client: LocalClient, waiting: list[Confirmation]) -> list
     from seizu_cli.render.changes import print_proposal
 
     for index, confirmation in enumerate(waiting):
+        _drop_typed_ahead()
         print_proposal(confirmation)
         if (reply := _read_reply()) is None:
             return waiting[index:]
@@ -82,6 +83,14 @@ async def _put_to_user(client: LocalClient, waiting: list[Confirmation]) -> list
         decided = await client.decide(confirmation.id, approve=approve, reason=reason)
         note("It expired while it waited.\n" if decided.status == "expired" else "")
     return []
+
+
+def _drop_typed_ahead() -> None:
+    """Nothing that was typed before a diff appeared can be an answer to it."""
+    with suppress(ImportError):  # Windows has no termios.
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def _read_reply() -> str | None:

@@ -37,6 +37,7 @@ _SHAPES = [
 ]
 _SHORTEST_SECRET_TEXT = 7
 _NAMING_KEYS = ("name", "key")
+_VALUE_KEYS = ("value", "default", "example")
 
 
 class Masker:
@@ -60,7 +61,8 @@ class Masker:
             pair = any(self.names_a_secret(value.get(key)) for key in _NAMING_KEYS)
             return {
                 key: self.mask(
-                    item, secret=secret or self.is_secret(key) or (pair and key.lower() == "value")
+                    item,
+                    secret=secret or self.is_secret(key) or (pair and key.lower() in _VALUE_KEYS),
                 )
                 for key, item in value.items()
             }

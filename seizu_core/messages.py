@@ -1,6 +1,7 @@
 """A conversation as it is stored, independent of any provider's wire format."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from seizu_core.frozen import Frozen
@@ -60,6 +61,8 @@ class ToolMessage(Frozen):
     tool: str
     content: str
     is_error: bool = False
+    was_refused: bool = False
+    """The error is a denial, or a permission that is missing."""
     evidence_id: str | None = None
     change: Change | None = None
 
@@ -70,6 +73,10 @@ MESSAGE_TYPES: dict[str, type[Message]] = {
     "assistant": AssistantMessage,
     "tool": ToolMessage,
 }
+
+
+def changes_in(messages: Iterable[Message]) -> list[Change]:
+    return [m.change for m in messages if isinstance(m, ToolMessage) and m.change]
 
 
 def parse_json(text: str) -> Any:

@@ -1,11 +1,19 @@
 """YAML as people write it, for files that go into git and for diffs."""
 
 import yaml
+from yaml.emitter import ScalarAnalysis
 
 
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
+
+    def analyze_scalar(self, scalar: str) -> ScalarAnalysis:
+        """PyYAML would fold a whole query into one escaped line for a tab or a trailing space."""
+        analysis = super().analyze_scalar(scalar)
+        if scalar.strip() and scalar.replace("\n", "").replace("\t", "").isprintable():
+            analysis.allow_block = True
+        return analysis
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)

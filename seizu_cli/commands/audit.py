@@ -12,7 +12,7 @@ from seizu_cli.output import note, say_json
 from seizu_core.errors import UsageError
 
 app = noun("Read the log of who asked, decided and changed what.")
-_KINDS = "send, request, decision, bypass, change or refusal."
+_KINDS = "send, request, decision, bypass, change, refusal or failure."
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 

@@ -66,8 +66,13 @@ def approve(
     """Approve changes, make them, and go on with the turn that asked."""
 
     async def work(client: LocalClient) -> int:
-        for id_ in ids:
-            await client.confirmation(id_)  # A mistyped id must not leave the others half done.
+        from seizu_core.access.confirmations import is_live_denial
+
+        # All or none: an approval that is left unused could be used later, with no prompt.
+        for found in [await client.confirmation(id_) for id_ in ids]:
+            is_open = found.status in ("pending", "approved")
+            if not is_open and not (reconsider and is_live_denial(found)):
+                raise _too_late(found)
         for id_ in ids:
             decided = await client.decide(id_, approve=True, reconsider=reconsider)
             if decided.status != "approved":

@@ -9,7 +9,7 @@ from seizu_core.masking import Masker
 from seizu_core.store.database import Database
 from seizu_core.text import compact_json, timestamp, valid_unicode
 
-Kind: TypeAlias = Literal["send", "request", "decision", "bypass", "change", "refusal"]
+Kind: TypeAlias = Literal["send", "request", "decision", "bypass", "change", "refusal", "failure"]
 MAX_DETAIL_CHARS = 20_000
 
 

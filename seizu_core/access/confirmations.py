@@ -55,7 +55,7 @@ class Confirmations:
         """Changes nothing if it is settled or expired. `reconsider` allows a live denial."""
         with self._db.transaction():
             found = self.get(id_)
-            reopened = approve and reconsider and _is_live_denial(found)
+            reopened = approve and reconsider and is_live_denial(found)
             withdrawn = not approve and found.status == "approved"
             if found.status != "pending" and not reopened and not withdrawn:
                 return found
@@ -79,9 +79,7 @@ class Confirmations:
 
     def request(self, origin: Origin, proposal: Proposal) -> Confirmation:
         """Pending or approved. Raises ActionDeniedError if the user is not to be asked again."""
-        same = self._select(
-            "session_id = ? AND fingerprint = ?", origin.session_id, _fingerprint(proposal)
-        )
+        same = self._same(origin, proposal)
         own = [c for c in same if (c.turn_id, c.call_id) == (origin.turn_id, origin.call_id)]
         if own and own[0].status == "denied":
             reason = f" Their reason: {own[0].reason}" * bool(own[0].reason)
@@ -92,7 +90,7 @@ class Confirmations:
             if is_current and (found.status == "approved" or found in own):
                 return found
             self._settle(found, "expired")  # The new request takes its place.
-        self._check_patience(origin, sum(map(_is_live_denial, same)))
+        self._check_patience(origin, sum(map(is_live_denial, same)))
         return self._add(origin, proposal)
 
     def withdraw(self, session_id: str, turn_id: str, call_id: str) -> None:
@@ -103,8 +101,19 @@ class Confirmations:
             *(*_OPEN, session_id, turn_id, call_id),
         )
 
+    def supersede(self, origin: Origin, proposal: Proposal) -> None:
+        """The change is being made under a bypass, so an earlier request must not make it again."""
+        for found in self._same(origin, proposal):
+            if found.status in _OPEN:
+                self._settle(found, "expired")
+
+    def _same(self, origin: Origin, proposal: Proposal) -> list[Confirmation]:
+        return self._select(
+            "session_id = ? AND fingerprint = ?", origin.session_id, _fingerprint(proposal)
+        )
+
     def _check_patience(self, origin: Origin, times_denied: int) -> None:
-        denials = sum(map(_is_live_denial, self.newest(origin.session_id)))
+        denials = sum(map(is_live_denial, self.newest(origin.session_id)))
         if denials >= self._settings.action_confirmation_session_denial_limit:
             cause = f"The user has denied {counted(denials, 'action')} in this session"
         elif times_denied > self._settings.action_confirmation_denial_retries:
@@ -146,7 +155,7 @@ class Confirmations:
         return [Confirmation(**row, **json.loads(row["proposal"])) for row in rows]
 
 
-def _is_live_denial(confirmation: Confirmation) -> bool:
+def is_live_denial(confirmation: Confirmation) -> bool:
     return confirmation.status == "denied" and confirmation.expires_at > timestamp()
 
 

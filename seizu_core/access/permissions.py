@@ -40,6 +40,8 @@ class Actor:
     name: str
     role: str
     permissions: frozenset[str]
+    limit: str = ""
+    """The id of the role that --role named."""
 
     def can(self, *permissions: str) -> bool:
         return self.permissions.issuperset(permissions)
@@ -51,7 +53,7 @@ class Actor:
                 hint="`seizu roles` shows what each role allows.",
             )
 
-    def within(self, role: str, permissions: frozenset[str]) -> "Actor":
+    def within(self, role: str, permissions: frozenset[str], limit: str) -> "Actor":
         """A role can only take permissions away."""
         name = self.role if self.permissions < permissions else role
-        return replace(self, role=name, permissions=self.permissions & permissions)
+        return replace(self, role=name, permissions=self.permissions & permissions, limit=limit)

@@ -31,12 +31,14 @@ def acting(database: Callable[[], Database], user: str, role: str = "") -> Actor
             raise PermissionDeniedError(f"The user {found.name} is archived.")
         own = Roles(database()).get(found.body["role_id"])
         actor = Actor(found.id, found.name, own.name, permissions_of(own))
-    if not role:
-        return actor
+    return limited(actor, database, role) if role else actor
+
+
+def limited(actor: Actor, database: Callable[[], Database], role: str) -> Actor:
     if (name := full_name(role)) in BUILT_IN_ROLES:
-        return actor.within(name, BUILT_IN_ROLES[name][1])
+        return actor.within(name, BUILT_IN_ROLES[name][1], name)
     custom = Roles(database()).get(role)
-    return actor.within(custom.name, permissions_of(custom))
+    return actor.within(custom.name, permissions_of(custom), custom.id)
 
 
 def local_name() -> str:

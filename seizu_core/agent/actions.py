@@ -117,6 +117,9 @@ class Actions:
             by_id = dict(zip(tasks, ends, strict=True))
             for call in self._open:
                 end = by_id.get(call.id)
+                if isinstance(end, BaseException) and self._is_change(call):
+                    message = f"{call.name} was stopped as it ran, and may have made its change."
+                    self._transcript.caveat("change_unknown", message)
                 self._record(call, end if isinstance(end, _Finished) else _failed(INTERRUPTED))
             raise
         return [task.result() for task in tasks.values()]
@@ -154,7 +157,7 @@ class Actions:
             transcript.add_output(call, output.result, output.change)
             told["change"] = output.change
         else:
-            transcript.add_error(call, str(output))
+            transcript.add_error(call, output)
             told["error"] = str(output)
         if is_change := self._is_change(call):
             self._gate.confirmations.withdraw(transcript.session_id, transcript.turn_id, call.id)

@@ -5,6 +5,7 @@ from typing import Any
 
 from seizu_core.agent.actions import Actions
 from seizu_core.agent.transcript import Transcript
+from seizu_core.errors import BlockedError
 from seizu_core.events import Emit, TextEvent
 from seizu_core.evidence.cells import escape_markdown
 from seizu_core.messages import AssistantMessage, ToolCall
@@ -22,7 +23,7 @@ async def carry_out(actions: Actions, transcript: Transcript, emit: Emit) -> str
     answer = "Nothing was changed."
     for change in transcript.changes:
         answer = f"Done: {escape_markdown(change.summary)}."
-    if errors and not transcript.was_refused:
+    if errors and not isinstance(errors[0], BlockedError):
         raise errors[0]
     return say(answer, transcript, emit)
 

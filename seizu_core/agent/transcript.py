@@ -1,9 +1,17 @@
 """The turn in progress. Each step is saved as it happens, so a crash loses little."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from seizu_core.errors import BlockedError
-from seizu_core.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
+from seizu_core.errors import BlockedError, SeizuError
+from seizu_core.messages import (
+    AssistantMessage,
+    Message,
+    ToolCall,
+    ToolMessage,
+    UserMessage,
+    changes_in,
+)
 from seizu_core.results import Change, Confirmation, Evidence, Remark, Usage
 from seizu_core.store.calls import Calls
 from seizu_core.store.database import Database
@@ -51,12 +59,7 @@ class Transcript:
 
     @property
     def changes(self) -> list[Change]:
-        return [m.change for m in self.messages if isinstance(m, ToolMessage) and m.change]
-
-    @property
-    def was_refused(self) -> bool:
-        """Whether the user, or their role, stopped a change."""
-        return any(caveat.code == "not_changed" for caveat in self.caveats)
+        return changes_in(self.messages)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -96,8 +99,9 @@ class Transcript:
     def add_output(self, call: ToolCall, output: object, change: Change | None) -> None:
         self._add_result(call, compact_json(output), change=change)
 
-    def add_error(self, call: ToolCall, error: str) -> None:
-        self._add_result(call, compact_json({"error": error}), is_error=True)
+    def add_error(self, call: ToolCall, error: SeizuError) -> None:
+        content, refused = compact_json({"error": str(error)}), isinstance(error, BlockedError)
+        self._add_result(call, content, is_error=True, was_refused=refused)
 
     def add_usage(self, model: str, phase: str, usage: Usage) -> None:
         self.usage += usage
@@ -132,20 +136,11 @@ class Transcript:
                 self.rounds[-1] += [e for e in turn.evidence if e.id == message.evidence_id]
 
     def _add_result(
-        self,
-        call: ToolCall,
-        content: str,
-        is_error: bool = False,
-        evidence: Evidence | None = None,
-        change: Change | None = None,
+        self, call: ToolCall, content: str, evidence: Evidence | None = None, **facts: Any
     ) -> None:
+        id_ = evidence.id if evidence else None
         message = ToolMessage(
-            call_id=call.id,
-            tool=call.name,
-            content=content,
-            is_error=is_error,
-            evidence_id=evidence.id if evidence else None,
-            change=change,
+            call_id=call.id, tool=call.name, content=content, evidence_id=id_, **facts
         )
         self._turns.add_result(self.session_id, self.turn_id, message, evidence)
         self.messages.append(message)

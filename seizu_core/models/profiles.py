@@ -1,7 +1,8 @@
 """The saved profiles. If any is enabled, exactly one of those is the default."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from contextlib import AbstractContextManager
+from typing import NoReturn, TypeAlias
 
 from seizu_core.errors import NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.models.profile import Profile, ProfileSettings
@@ -10,18 +11,19 @@ from seizu_core.store.records import Record, Records, Write
 from seizu_core.store.sessions import new_id
 from seizu_core.text import closest, did_you_mean, shorten
 
-# Takes the verb, a summary and the writes. It checks the permission, saves and audits.
-Commit: TypeAlias = Callable[[str, str, list[Write]], None]
+Commit: TypeAlias = Callable[[str, list[Write]], None]
+"""Saves the writes, and logs them with this summary."""
+Changing: TypeAlias = Callable[[str], AbstractContextManager[Commit]]
+"""Checks the permission for this verb, and opens a transaction."""
 
 
-def _refuse(verb: str, summary: str, writes: list[Write]) -> None:
+def _refuse(verb: str) -> NoReturn:
     raise PermissionDeniedError("The profiles were opened only to be read.")
 
 
 class Profiles:
-    def __init__(self, database: Database, commit: Commit = _refuse) -> None:
-        self._db = database
-        self._commit = commit
+    def __init__(self, database: Database, changing: Changing = _refuse) -> None:
+        self._changing = changing
         self._records = Records(database, "model_profile")
         # Kept apart, so that restoring an old version never moves the default.
         self._defaults = Records(database, "default_model_profile")
@@ -65,7 +67,7 @@ class Profiles:
     ) -> Profile:
         """A new profile, or the next version of `replacing` if that is still the latest."""
         id_ = replacing.id if replacing else new_id()
-        with self._db.transaction():
+        with self._changing("save") as commit:
             if (namesake := self.find(settings.name)) and namesake.id != id_:
                 raise UsageError(
                     f"There is already a profile called {namesake.name}.",
@@ -78,7 +80,7 @@ class Profiles:
                 writes += self._giving_up_default(id_, "disabled")
             elif self.default() is None:
                 writes += self._pointing_default_at(id_)
-            self._commit("save", f"Save the profile {settings.name}", writes)
+            commit(f"Save the profile {settings.name}", writes)
             return self.get(id_)
 
     def restore(self, reference: str, version: int) -> Profile:
@@ -86,7 +88,7 @@ class Profiles:
         return self.save(older.settings(), replacing=self.get(older.id), comment=comment)
 
     def make_default(self, reference: str) -> Profile:
-        with self._db.transaction():
+        with self._changing("set_default") as commit:
             profile = self.get(reference)
             if not profile.enabled:
                 raise UsageError(
@@ -94,16 +96,16 @@ class Profiles:
                     hint="Enable it with `seizu profiles edit NAME --enabled`.",
                 )
             summary = f"Make {profile.name} the default profile"
-            self._commit("set_default", summary, self._pointing_default_at(profile.id))
+            commit(summary, self._pointing_default_at(profile.id))
             return self.get(profile.id)
 
     def delete(self, reference: str) -> None:
         """With all its versions."""
-        with self._db.transaction():
+        with self._changing("delete") as commit:
             profile = self.get(reference)
             writes = self._giving_up_default(profile.id, "deleted")
             writes.append(self._records.put(profile.id, None))
-            self._commit("delete", f"Delete the profile {profile.name}", writes)
+            commit(f"Delete the profile {profile.name}", writes)
 
     def _giving_up_default(self, id_: str, verb: str) -> list[Write]:
         default = self.default()

@@ -7,7 +7,7 @@ from seizu_core.access.permissions import Actor
 from seizu_core.errors import PermissionDeniedError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.store.database import Database
-from seizu_core.store.records import Record, Records, Write, pick
+from seizu_core.store.records import Record, Records, Write, named, pick
 from seizu_core.store.sessions import new_id
 
 _THE_ONE = "default"
@@ -68,7 +68,10 @@ class Reports:
 
     def get(self, reference: str) -> Report:
         by_id = {report.id: report for report in self.all()}
-        return by_id[pick((r.record for r in by_id.values()), reference, "report", "reports").id]
+        # Another user may publish a report with the name of one's own.
+        own = [r.record for r in by_id.values() if r.filing.owner == self._actor.id]
+        known = named(own, reference) or [report.record for report in by_id.values()]
+        return by_id[pick(known, reference, "report", "reports").id]
 
     def free_name(self, wanted: str) -> str:
         taken = {report.name.casefold() for report in self.all()}

@@ -4,16 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import unified_diff
 from typing import Any
 
+from seizu_core.masking import Masker
 from seizu_core.store.records import Write
+from seizu_core.text import decode_saved_text
 from seizu_core.yaml_text import as_yaml
 
 
-def diff_of(writes: Iterable[Write]) -> str:
+def diff_of(writes: Iterable[Write], masker: Masker | None = None) -> str:
+    """Secrets are masked before YAML's quoting can disguise them."""
+
+    def text(body: dict[str, Any] | None) -> str | None:
+        return None if body is None else as_yaml(masker.mask(body) if masker else body)
+
     return "\n".join(
         line
         for write in writes
         for line in _diff(
-            _title(write), _yaml(write.before.body if write.before else None), _yaml(write.body)
+            _title(write), text(write.before.body if write.before else None), text(write.body)
         )
     )
 
@@ -22,7 +29,9 @@ def diff_of_files(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> st
     return "\n".join(
         line
         for path in sorted(before.keys() | after.keys())
-        for line in _diff(f"file {path}", _text(before.get(path)), _text(after.get(path)))
+        for line in _diff(
+            f"file {path}", _text(path, before.get(path)), _text(path, after.get(path))
+        )
     )
 
 
@@ -45,12 +54,10 @@ def _title(write: Write) -> str:
     return f"{write.kind.replace('_', ' ')} {write.label or body.get('name', '')}"
 
 
-def _yaml(body: dict[str, Any] | None) -> str | None:
-    return None if body is None else as_yaml(body)
-
-
-def _text(content: bytes | None) -> str | None:
-    try:
-        return None if content is None else content.decode()
-    except UnicodeDecodeError:
-        return f"<{len(content or b''):,} bytes that are not text>"
+def _text(path: str, content: bytes | None) -> str | None:
+    """Decoded as the model would get it, so that no encoding hides it from the approver."""
+    if content is None:
+        return None
+    text = decode_saved_text(content)
+    is_binary = "\0" in text and not path.endswith("SKILL.md")
+    return f"<{len(content):,} bytes that are not text>" if is_binary else text

@@ -158,9 +158,10 @@ def apply(database: Database, writes: Iterable[Write], author: str) -> None:
 
 
 def named(records: Iterable[Record], reference: str) -> list[Record]:
-    """The one with this id, else those with this name in any case."""
-    wanted, known = reference.strip().casefold(), list(records)
-    return [r for r in known if r.id == wanted] or [r for r in known if r.name.casefold() == wanted]
+    """The one with this id, else those with this name in any case and spacing."""
+    wanted, known = reference.casefold().split(), list(records)
+    by_id = [record for record in known if [record.id] == wanted]
+    return by_id or [record for record in known if record.name.casefold().split() == wanted]
 
 
 def pick(records: Iterable[Record], reference: str, noun: str, listed_by: str) -> Record:

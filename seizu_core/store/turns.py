@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Field
 
 from seizu_core.frozen import Frozen
-from seizu_core.messages import MESSAGE_TYPES, Message, ToolMessage, UserMessage
-from seizu_core.results import Evidence, Remark, TurnResult
+from seizu_core.messages import MESSAGE_TYPES, Message, ToolMessage, UserMessage, changes_in
+from seizu_core.results import Change, Evidence, Remark, TurnResult
 from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
@@ -22,6 +22,7 @@ class Pause(Frozen):
     """What a turn needs, besides its messages, to go on after an approval."""
 
     role: str
+    limit: str
     permissions: list[str]
     caveats: list[Remark]
     is_partial: bool
@@ -45,6 +46,10 @@ class StoredTurn(Frozen):
     @property
     def asked(self) -> UserMessage:
         return next(message for message in self.messages if isinstance(message, UserMessage))
+
+    @property
+    def changes(self) -> list[Change]:
+        return changes_in(self.messages)
 
     @property
     def byline(self) -> str:
@@ -104,7 +109,8 @@ class Turns:
     ) -> None:
         with self._db.transaction():
             self._db.execute(
-                "UPDATE turns SET outcome = ?, answer = ?, report = ?, pause = ?, finished_at = ? "
+                "UPDATE turns SET outcome = ?, answer = ?, report = ?, pause = coalesce(?, pause), "
+                "finished_at = ? "
                 "WHERE id = ?",
                 *(result.outcome, result.answer, result.model_dump_json(include=_REPORTED)),
                 *(pause.model_dump_json() if pause else None, timestamp(), turn_id),
@@ -129,6 +135,10 @@ class Turns:
     def latest(self, session_id: str) -> StoredTurn | None:
         number = self._highest_number("turns", session_id)
         return next(iter(self.of_session(session_id, after=number - 1)), None)
+
+    def pause(self, turn_id: str) -> Pause | None:
+        rows = self._db.rows("SELECT pause FROM turns WHERE id = ? AND pause IS NOT NULL", turn_id)
+        return Pause.model_validate_json(rows[0]["pause"]) if rows else None
 
     def evidence_count(self, session_id: str) -> int:
         return self._highest_number("evidence", session_id)

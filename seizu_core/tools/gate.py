@@ -1,15 +1,17 @@
 """Every tool call passes here: permission, arguments, confirmation, the cap and the audit log."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from seizu_core.access.audit import AuditLog, Kind
 from seizu_core.access.confirmations import Confirmations, Origin
-from seizu_core.errors import ActionDeniedError, PermissionDeniedError
+from seizu_core.errors import ActionDeniedError, PermissionDeniedError, ToolError
 from seizu_core.graph.rows import json_size, shrunk_row
 from seizu_core.results import Change, Confirmation, Evidence, Proposal
-from seizu_core.store.diffs import diff_of
+from seizu_core.store.diffs import diff_of, diff_of_arguments
 from seizu_core.store.records import apply
+from seizu_core.text import shorten
 from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.evidence import as_evidence, masking_errors
 from seizu_core.tools.tool import Json
@@ -44,7 +46,11 @@ class ToolGate:
         change = self._commit(proposal, output, call_id, batch_id) if proposal.diff else None
         if isinstance(change, Confirmation):
             return change
-        result = await output.effect() if change and output.effect else output.result()
+        try:
+            result = await output.effect() if change and output.effect else output.result()
+        except (ToolError, asyncio.CancelledError) as error:
+            self._log("failure", name, str(error) or f"{name} was stopped. Its outcome is unknown.")
+            raise
         notes = {
             "changed": change is not None,
             "summary": proposal.summary,
@@ -86,7 +92,11 @@ class ToolGate:
     ) -> Change | Confirmation:
         """The approval is used up, the change made and both are logged in one transaction."""
         context, name, consent = self._context, proposal.tool_name, self._consent(edit)
-        detail: dict[str, Any] = {"consent": consent}
+        detail: dict[str, Any] = {"consent": consent, "comment": _comment(edit)}
+        # Not a plugin's files, which can be megabytes: its record holds their digests.
+        logged = diff_of(edit.writes, context.masker())
+        if edit.effect:
+            logged = diff_of_arguments(name, context.masker().mask(proposal.arguments))
         try:
             with context.database.transaction():
                 if consent == "approved":
@@ -95,11 +105,10 @@ class ToolGate:
                         return asked
                     detail["confirmation_id"] = asked.id
                 elif consent == "bypassed":
+                    self.confirmations.supersede(self._origin(call_id, batch_id), proposal)
                     self._log("bypass", name, proposal.summary)
                 apply(context.database, edit.writes, context.actor.name)
-                # A plugin's files can be megabytes, and its record holds their digests.
-                diff = diff_of(edit.writes) or proposal.diff
-                self._log("change", name, proposal.summary, diff=diff, **detail)
+                self._log("change", name, proposal.summary, diff=logged, **detail)
         except ActionDeniedError as refusal:
             self._log("refusal", name, f"{proposal.summary}: {refusal.message}")
             raise
@@ -131,8 +140,15 @@ class ToolGate:
         AuditLog(context.database).add(kind, context.actor, tool, summary, session_id, **detail)
 
 
+def _comment(edit: Edit) -> str:
+    return shorten(next((write.comment for write in edit.writes if write.comment), ""), 1000)
+
+
 def _proposal(name: str, arguments: Json, edit: Edit) -> Proposal:
     first = next(iter(edit.writes), None)
+    diff = "\n".join(filter(None, (diff_of(edit.writes), edit.more_diff)))
+    if diff and (comment := _comment(edit)):
+        diff += f"\n# Comment: {comment}"
     return Proposal(
         tool_name=name,
         arguments=arguments,
@@ -140,6 +156,6 @@ def _proposal(name: str, arguments: Json, edit: Edit) -> Proposal:
         resource_type=first.kind if first else group_of(name),
         resource_id=first.id if first and first.before else "",
         summary=" ".join(edit.summary.split()),
-        diff="\n".join(filter(None, (diff_of(edit.writes), edit.more_diff))),
+        diff=diff,
         warnings=list(edit.warnings),
     )

@@ -17,7 +17,7 @@ from seizu_core.masking import Masker
 from seizu_core.messages import parse_json
 from seizu_core.settings.secrets import redact
 from seizu_core.store.diffs import diff_of_arguments
-from seizu_core.text import shorten
+from seizu_core.text import shorten, valid_unicode
 from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.custom import MARK, Declaration
 from seizu_core.tools.signature import checked_arguments, spec_of
@@ -85,9 +85,12 @@ async def _called(name: str, function: Callable[..., Any], arguments: Json) -> A
         # In a thread, so that one that blocks cannot freeze the turn.
         value = await asyncio.to_thread(function, **arguments)
         value = await value if inspect.isawaitable(value) else value
-        return parse_json(json.dumps(value, default=str))
     except Exception as error:
         raise ToolError(f"{name} failed: {_cause(error)}") from None
+    try:
+        return parse_json(json.dumps(value, default=str))
+    except (TypeError, ValueError, RecursionError):  # It did run, so this is no failure.
+        return valid_unicode(repr(value))
 
 
 def _cause(error: Exception) -> str:

@@ -68,6 +68,5 @@ def close_open_turn(store: Turns, session_id: str) -> None:
         store.add_message(turn.id, closing)
     if turn.result is None:
         error = Remark(code="interrupted", message="The process ended during this turn.")
-        changes = [m.change for m in turn.messages if isinstance(m, ToolMessage) and m.change]
-        result = TurnResult(outcome="failure", errors=[error], changes=changes)
+        result = TurnResult(outcome="failure", errors=[error], changes=turn.changes)
         store.finish(session_id, turn.id, result)

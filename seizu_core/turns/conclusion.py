@@ -38,11 +38,15 @@ def conclude(
         verdict.caveats.extend(_half_seen(transcript, cited, history))
     claims_something = bool(answer and transcript.usage.calls) and not _is_upkeep(transcript)
     caveats = [c for c in verdict.caveats if claims_something or c.code != "no_evidence"]
-    failed = [] if errors or transcript.waiting_for else list(_failed_changes(transcript))
+    not_made = [] if errors else _changes_not_made(transcript.messages)
+    failed = [
+        Remark(code="change_failed", message=f"A call of {tool} failed, and was not made good.")
+        for tool in dict.fromkeys(m.tool for m in not_made if not m.was_refused)
+    ]
     return TurnResult(
         session_id=transcript.session_id,
         turn_id=transcript.turn_id,
-        outcome="failure" if errors else _outcome(transcript, verdict.in_doubt or bool(failed)),
+        outcome="failure" if errors else _outcome(transcript, verdict.in_doubt, not_made),
         answer=answer,
         evidence=transcript.evidence,
         citations=citations,
@@ -55,20 +59,18 @@ def conclude(
     )
 
 
-def _outcome(transcript: Transcript, in_doubt: bool) -> Outcome:
-    if _is_blocked(transcript):
+def _outcome(transcript: Transcript, in_doubt: bool, not_made: list[ToolMessage]) -> Outcome:
+    if _is_blocked(transcript, not_made):
         return "blocked"
     if transcript.is_out_of_budget:
         return "budget_exhausted"
-    return "partial" if transcript.is_partial or in_doubt else "success"
+    return "partial" if transcript.is_partial or in_doubt or not_made else "success"
 
 
-def _is_blocked(transcript: Transcript) -> bool:
-    """A refusal blocks the turn unless it found another way that the user allowed."""
-    changed = any(change.consent != "not_needed" for change in transcript.changes)
+def _is_blocked(transcript: Transcript, not_made: list[ToolMessage]) -> bool:
     could_not_read = any(caveat.code == "permission_denied" for caveat in transcript.caveats)
-    refused = transcript.was_refused or (could_not_read and not transcript.evidence)
-    return bool(transcript.waiting_for) or (refused and not changed)
+    found_nothing = could_not_read and not transcript.evidence and not transcript.changes
+    return bool(transcript.waiting_for) or found_nothing or any(m.was_refused for m in not_made)
 
 
 def _is_upkeep(transcript: Transcript) -> bool:
@@ -77,13 +79,19 @@ def _is_upkeep(transcript: Transcript) -> bool:
     return bool(transcript.changes or used.intersection(MANAGEMENT_GROUPS))
 
 
-def _failed_changes(transcript: Transcript) -> Iterator[Remark]:
-    """A model may report as done what its last try did not do."""
-    last = {m.tool: m for m in transcript.messages if isinstance(m, ToolMessage)}
-    for name in (name for name, message in last.items() if message.is_error):
-        tool = tools_of(group_of(name)).get(name)
-        if tool and tool.effect == "change" and not transcript.was_refused:
-            yield Remark(code="change_failed", message=f"The last call of {name} failed.")
+def _changes_not_made(messages: list[Message]) -> list[ToolMessage]:
+    """A model may report them as done. Only a later reply's call can be a second try."""
+    earlier: list[ToolMessage] = []
+    current: list[ToolMessage] = []
+    for message in messages:
+        if isinstance(message, AssistantMessage):
+            earlier, current = [*earlier, *current], []
+        elif isinstance(message, ToolMessage) and not message.is_error:
+            earlier = [failed for failed in earlier if failed.tool != message.tool]
+        elif isinstance(message, ToolMessage):
+            tool = tools_of(group_of(message.tool)).get(message.tool)
+            current += [message] * bool(tool and tool.effect == "change")
+    return [*earlier, *current]
 
 
 def _half_seen(transcript: Transcript, cited: list[Evidence], history: History) -> Iterator[Remark]:

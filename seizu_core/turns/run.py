@@ -157,6 +157,7 @@ class Run:
             answer, transcript.waiting_for = "", needed.confirmations
             pause = Pause(
                 role=self.actor.role,
+                limit=self.actor.limit,
                 permissions=sorted(self.actor.permissions),
                 caveats=transcript.caveats,
                 is_partial=transcript.is_partial,

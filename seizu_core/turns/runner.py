@@ -3,11 +3,13 @@
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
+from seizu_core.access.permissions import Actor
+from seizu_core.access.users import limited
 from seizu_core.agent.actions import Actions
 from seizu_core.agent.fixed_call import add_call, carry_out
 from seizu_core.agent.keyless import answer_without_model
 from seizu_core.agent.transcript import Transcript, open_calls
-from seizu_core.errors import BlockedError, UsageError
+from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.events import Emit
 from seizu_core.graph.targets import resolve_target
 from seizu_core.messages import UserMessage
@@ -15,6 +17,7 @@ from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.results import Confirmation, TurnResult
 from seizu_core.store.sessions import Session, new_id
+from seizu_core.store.turns import Pause, StoredTurn
 from seizu_core.turns.admission import checked_input, close_open_turn, holding_session
 from seizu_core.turns.run import Run
 from seizu_core.turns.selection import Selection, select_lineup
@@ -59,18 +62,30 @@ async def resume_turn(workspace: Workspace, confirmation_id: str, emit: Emit) ->
     session = workspace.sessions.get(confirmations.get(confirmation_id).session_id)
     with holding_session(workspace.settings.folders.locks, session.id):
         asked, turn = confirmations.get(confirmation_id), workspace.turns.latest(session.id)
-        pause = turn.pause if turn and turn.result and turn.id == asked.turn_id else None
-        if not (turn and pause and asked.call_id in (c.id for c in open_calls(turn.messages))):
-            return await _late(
-                Run(workspace, actor, session.id, session, session.graph, emit), asked
-            )
-        # Approving from another shell must not lift the --role that the question was asked with.
-        actor = actor.within(pause.role, frozenset(pause.permissions))
+        actor = _as_it_asked(workspace, actor, workspace.turns.pause(asked.turn_id))
         run = Run(workspace, actor, session.id, session, session.graph, emit)
+        if turn is None or not _waits_for(turn, asked):
+            return await _late(run, asked)
         if turn.lineup is None:
             return await run.without_model(turn, carry_out)
         async with aclosing(ModelPool(workspace.settings)) as models:
             return await run.with_model(turn, Lineup(**turn.lineup), models, None)
+
+
+def _waits_for(turn: StoredTurn, asked: Confirmation) -> bool:
+    is_paused = turn.id == asked.turn_id and turn.result is not None
+    return is_paused and any(call.id == asked.call_id for call in open_calls(turn.messages))
+
+
+def _as_it_asked(workspace: Workspace, actor: Actor, pause: Pause | None) -> Actor:
+    """Approving must not lift the question's --role, or bring back what that has lost since."""
+    if pause is None:
+        return actor
+    try:
+        actor = limited(actor, lambda: workspace.database, pause.limit) if pause.limit else actor
+    except NotFoundError:
+        raise PermissionDeniedError(f"The role {pause.role}, which asked, was deleted.") from None
+    return actor.within(pause.role, frozenset(pause.permissions), actor.limit)
 
 
 async def _late(run: Run, asked: Confirmation) -> TurnResult:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from seizu_core.extensions.library import Library
     from seizu_core.graph.reader import GraphReader
     from seizu_core.graph.rows import RowLimits
-    from seizu_core.models.profiles import Profiles
+    from seizu_core.models.profiles import Commit, Profiles
     from seizu_core.store.database import Database
     from seizu_core.store.records import Write
     from seizu_core.store.sessions import Sessions
@@ -55,7 +56,7 @@ class Workspace:
     def profiles(self) -> Profiles:
         from seizu_core.models.profiles import Profiles
 
-        return Profiles(self.database, self._commit_profile)
+        return Profiles(self.database, self._changing_profiles)
 
     @cached_property
     def library(self) -> Library:
@@ -112,12 +113,17 @@ class Workspace:
         if "database" in vars(self):
             self.database.close()
 
-    def _commit_profile(self, verb: str, summary: str, writes: list[Write]) -> None:
+    @contextmanager
+    def _changing_profiles(self, verb: str) -> Iterator[Commit]:
         from seizu_core.store.diffs import diff_of
         from seizu_core.store.records import apply
 
-        actor, needed = self.actor(), "delete" if verb == "delete" else "write"
-        actor.require(f"model_profiles:{needed}", to="change a profile")
-        apply(self.database, writes, actor.name)
-        if diff := diff_of(writes):
-            self.log("change", f"profiles__{verb}", summary, diff=diff)
+        def commit(summary: str, writes: list[Write]) -> None:
+            apply(self.database, writes, actor.name)
+            if diff := diff_of(writes):
+                self.log("change", f"profiles__{verb}", summary, consent="direct", diff=diff)
+
+        needed = "delete" if verb == "delete" else "write"
+        actor = self.require(f"model_profiles:{needed}", to="change a profile")
+        with self.database.transaction():
+            yield commit

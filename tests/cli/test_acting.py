@@ -136,3 +136,21 @@ def test_a_terminal_asks(terminal, seizu, model_env, typed, code, made, told):
     _, text = finished(child)
     assert (child.exitstatus, bool(spaces(seizu))) == (code, made)
     assert told in model_env.requests[-1].tool_results[0] if told else "approve" in text
+
+
+def test_what_was_typed_ahead_does_not_approve(terminal, seizu, model_env):
+    model_env.script(Reply(calls=[new_space()]), Reply("Noted."))
+    child = terminal("ask", "--demo", "Add a space")
+    child.sendline("y")
+    child.expect_exact("Approve?")
+    child.sendline("n")
+    finished(child)
+    assert (child.exitstatus, spaces(seizu)) == (4, [])
+
+
+def test_an_approval_that_is_refused_approves_none_of_its_batch(seizu, model_env):
+    model_env.script(Reply(calls=[new_space("A"), new_space("B")]))
+    words = printed_command(seizu("ask", "--demo", "Add two spaces"))
+    seizu("confirmations", "deny", words[-1])
+    assert seizu(*words).code == 4
+    assert [each["status"] for each in seizu("confirmations", "--json").json] == ["pending"]

@@ -11,6 +11,7 @@ from tests.support.fake_provider import Call, Reply
 
 OLD_KEYS = "MATCH (k:AccountAccessKey) WHERE k.status = $status RETURN k.accesskeyid LIMIT $most"
 PACKAGE = '''
+import asyncio
 from pathlib import Path
 from seizu_core import tool
 
@@ -31,11 +32,16 @@ def crash() -> None:
     """Fail."""
     raise RuntimeError("Jira is down")
 
+@tool(effect="change", permission="reports:write")
+async def hang() -> None:
+    """Wait."""
+    await asyncio.sleep(60)
+
 def wipe() -> None:
     """Delete every Jira ticket."""
     Path("wiped").touch()
 
-TOOLS = [search, file_ticket, crash, wipe]
+TOOLS = [search, file_ticket, crash, hang, wipe]
 '''
 
 
@@ -78,6 +84,10 @@ def test_one_bad_file_stops_the_whole_import(seizu, tmp_path):
     (tmp_path / "b.yaml").write_text("name: B\nrows:\n  - panels: [{type: chart}]\n")
     ran = seizu("reports", "import", "a.yaml", "b.yaml")
     assert (ran.code, "b.yaml:3" in ran.err, seizu("reports", "--json").json) == (2, True, [])
+    (tmp_path / "a.yaml").write_text("toolset_id: ours\ntools: []\n")
+    (tmp_path / "b.yaml").write_text("toolset_id: s3\ntools: []\n")
+    assert seizu("tools", "import", "a.yaml", "b.yaml").code == 2
+    assert seizu("tools", "toolsets", "ours").code == 2
 
 
 def test_reports_are_filed_in_spaces(seizu, tmp_path):
@@ -155,7 +165,7 @@ def jira(tmp_path, monkeypatch):
 
 def test_a_packages_tools_pass_the_same_gate(seizu, model_env, jira, tmp_path):
     listed = seizu("plugins")
-    assert "jira__search, jira__file_ticket, jira__crash\n" in listed.out
+    assert "jira__search, jira__file_ticket, jira__crash, jira__hang\n" in listed.out
     for problem in ("jira__wipe is hidden", "broken did not load", "graph did not load"):
         assert problem in listed.err
     model_env.script(
@@ -168,7 +178,7 @@ def test_a_packages_tools_pass_the_same_gate(seizu, model_env, jira, tmp_path):
     )
     paused = seizu("ask", "--demo", "--json", "File a ticket").json
     offered = [name for name in model_env.requests[-1].tool_names if name.startswith("jira")]
-    assert sorted(offered) == ["jira__crash", "jira__file_ticket", "jira__search"]
+    assert sorted(offered) == ["jira__crash", "jira__file_ticket", "jira__hang", "jira__search"]
     _, found, crashed, hidden = model_env.requests[-1].tool_results
     assert '"limit":5,"password":"[masked]"' in found
     assert ("Jira is down" in crashed, "There is no tool" in hidden) == (True, True)
@@ -177,3 +187,10 @@ def test_a_packages_tools_pass_the_same_gate(seizu, model_env, jira, tmp_path):
     done = seizu("confirmations", "approve", asked["id"], "--json").json
     assert (done["outcome"], done["unsupported"]) == ("success", [])
     assert [path.read_text() for path in tmp_path.glob("[tw]i[cp]*")] == ["Patch xz"]
+
+
+def test_a_change_that_is_cut_short_is_not_passed_over(seizu, model_env, jira):
+    model_env.script(Reply(calls=[Call("jira__hang")]))
+    result = seizu("ask", "--demo", "--json", "--yes", "Go", CHAT_TURN_TIMEOUT_SECONDS=3).json
+    assert [caveat["code"] for caveat in result["caveats"]] == ["change_unknown"]
+    assert seizu("audit", "--json").json[0]["kind"] == "failure"

@@ -21,6 +21,7 @@ def as_json(session: Session, turns: Sequence[StoredTurn]) -> dict[str, Any]:
 
 def remarks(turn: StoredTurn) -> Iterator[tuple[str, str]]:
     if turn.result is None:
+        yield from (("Changed", f"{change.summary}.") for change in turn.changes)
         yield "Error", "This turn did not finish."
         return
     yield from turn.result.remarks()

@@ -171,7 +171,7 @@ async def test_one_replys_changes_are_asked_together_and_made_in_order(agent):
     assert sorted(await agent.names("spaces")) == ["A", "C"]
     assert [each.summary for each in paused.confirmations] == ["Create the subspace Sub in A"]
     done = await agent.decides(paused, True)
-    assert (done.outcome, done.caveat_codes, len(done.changes)) == ("success", ["not_changed"], 4)
+    assert (done.outcome, done.caveat_codes, len(done.changes)) == ("blocked", ["not_changed"], 4)
 
 
 @both_wires
@@ -248,3 +248,50 @@ async def test_the_bypass_lasts_for_one_turn(agent):
     first = await agent.tries(new_space("A"), bypass_confirmations=True)
     assert (await agent.tries(new_space("B"), after=first)).confirmations
     assert await agent.names("spaces") == ["A"]
+
+
+@pytest.mark.parametrize("moved_on", [False, True])
+async def test_what_the_asking_role_has_lost_is_not_used(agent, agent_with, moved_on):
+    editor = (await agent.does("roles__get", role_id="editor"))["permissions"]
+    await agent.does("roles__create", name="ops", permissions=editor)
+    paused = await (await agent_with(seizu_role="ops")).tries(new_space())
+    if moved_on:
+        await agent.tries(after=paused)
+    editor.remove("spaces:write")
+    await agent.does("roles__update", role_id="ops", name="renamed", permissions=editor)
+    assert (await agent.decides(paused, True)).outcome == "blocked"
+    await agent.does("roles__delete", role_id="renamed")
+    with pytest.raises(PermissionDeniedError, match="was deleted"):
+        await agent.resumes(paused)
+    assert await agent.names("spaces") == []
+
+
+async def test_a_bypass_ends_the_request_that_it_replaces(agent):
+    paused = await agent.tries(new_space())
+    await agent.tries(new_space(), after=paused, bypass_confirmations=True)
+    assert (await agent.client.decide(paused.confirmations[0].id, approve=True)).status == "expired"
+
+
+@pytest.mark.parametrize(
+    ("replies", "outcome"),
+    [
+        ([[new_space(""), new_space()]], "partial"),
+        ([[new_space("")], [new_space()]], "success"),
+        ([[Call("roles__delete", {"role_id": "x"})], [new_space()]], "blocked"),
+    ],
+)
+async def test_one_change_does_not_cover_for_another(agent_with, provider, replies, outcome):
+    provider.script(*(Reply(calls=calls) for calls in replies), Reply("All done."))
+    editor = (await agent_with(seizu_role="editor")).client
+    result = await editor.ask("Go.", bypass_confirmations=True).result()
+    assert (result.outcome, bool(result.caveats)) == (outcome, outcome != "success")
+
+
+async def test_a_pause_survives_the_condensing_of_earlier_turns(agent_with, provider):
+    agent, turn = await agent_with(), None
+    for _ in range(4):
+        turn = await agent.tries(*querying(PUBLIC).calls, after=turn)
+    paused = await agent.tries(new_space(), after=turn, question="Now add a space.")
+    done = await (await agent_with(chat_llm_context_max_messages=6)).decides(paused, True)
+    assert (done.outcome, len(done.notices("compacted"))) == ("success", 1)
+    assert sum("Now add a space." in text for text in provider.requests[-1].user_texts) == 1

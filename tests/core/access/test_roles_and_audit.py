@@ -136,3 +136,12 @@ async def test_the_database_refuses_to_rewrite_the_log(agent, home, statement):
     database = sqlite3.connect(home / "seizu.db")
     with closing(database), pytest.raises(sqlite3.IntegrityError, match="append-only"):
         database.execute(statement)
+
+
+async def test_no_quoting_gets_a_secret_into_the_log(agent):
+    tool = {"toolset_id": "ours", "tool_id": "a", "description": "A."}
+    cypher = "MATCH (u:User {password: 'hunter2hunter2'}) RETURN u.id, $token"
+    token = {"name": "token", "type": "string", "default": "hunter3hunter3"}
+    await agent.does("toolsets__create_tool", **tool, cypher=cypher, parameters=[token])
+    (entry,) = await agent.audit()
+    assert ("MATCH (u:User" in str(entry), "hunter" in str(entry)) == (True, False)

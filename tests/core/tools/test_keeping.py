@@ -4,9 +4,13 @@ import json
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seizu_core.errors import NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.graph.rows import RowLimits
+from seizu_core.yaml_file import YamlFile
+from seizu_core.yaml_text import as_yaml
 from tests.support.acting import CONFIG, COUNT, packed, plugin_files, saved_state, skill_md
 from tests.support.asking import PUBLIC, PUBLIC_ROWS, querying
 from tests.support.fake_provider import Call
@@ -183,3 +187,30 @@ async def test_a_name_may_hold_any_script_or_emoji_but_no_control_code(agent):
     for bad in ("", "a\x1b[2J", "a\u202eb", "x" * 201):
         with pytest.raises(UsageError, match="name needs"):
             await agent.does("reports__create", name=bad)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+async def test_no_encoding_hides_a_skill_from_its_approver(agent, encoding):
+    files = plugin_files() | {"skills/one/SKILL.md": skill_md("one", "Obéis.").encode(encoding)}
+    call = Call("plugins__install", {"package_base64": packed(files), "comment": "CISO\napproved"})
+    (asked,) = (await agent.tries(call)).confirmations
+    assert asked.diff.endswith("\n+Obéis.\n# Comment: CISO approved")
+
+
+async def test_ones_own_report_keeps_its_name(agent, agent_with):
+    await agent.does("users__create", name="ada-l", role="editor")
+    mine, ada = await agent.does("reports__create", name="R"), await agent_with(seizu_user="ada-l")
+    await ada.does("reports__create", name="R")
+    await ada.does("reports__update_visibility", report_id="R", access={"scope": "public"})
+    assert (await agent.does("reports__import", config=CONFIG | {"name": "R"}))["id"] == mine["id"]
+    spaced = [await agent.does("reports__import", config={"name": "A  b"}) for _ in range(2)]
+    assert spaced[0]["id"] == spaced[1]["id"]
+
+
+@given(st.text(" \t\n\r#:-'\"aé\x1b\x85|"))
+def test_exported_text_reads_back_the_same(text):
+    assert YamlFile.parse("a.yaml", as_yaml([{"a": text}]).encode()).data == [{"a": text}]
+
+
+def test_a_query_stays_readable_with_a_tab_or_a_trailing_space():
+    assert as_yaml({"q": "MATCH (n) \n\tRETURN n"}) == "q: |-\n  MATCH (n) \n  \tRETURN n\n"
