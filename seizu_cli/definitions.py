@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,14 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seizu_cli.calling import change, preview, rehearse
-from seizu_cli.output import say_json
+from seizu_cli.output import say_json, write_out
 from seizu_core.errors import InputFileError
 
 if TYPE_CHECKING:
     from seizu_core.graph.cypher.guard import Guard
     from seizu_core.yaml_file import YamlFile
 
-ENDINGS = (".yaml", ".yml", ".json")
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="YAML or JSON files, or folders of them.")
 ]
@@ -46,6 +46,12 @@ def import_all(
     return results
 
 
+def export(data: dict[str, Any], as_json: bool, output: Path | None) -> None:
+    from seizu_core.yaml_text import as_yaml
+
+    write_out(json.dumps(data, indent=2) + "\n" if as_json else as_yaml(data), output)
+
+
 def refuse_repeats(names: list[str], noun: str) -> None:
     folded = [name.casefold() for name in names]
     for name in (name for name in names if folded.count(name.casefold()) > 1):
@@ -53,6 +59,8 @@ def refuse_repeats(names: list[str], noun: str) -> None:
 
 
 def _files(path: Path) -> list[Path]:
+    from seizu_core.yaml_file import ENDINGS
+
     if not path.exists():
         raise InputFileError(f"There is no file {path}.", hint="Check the path.")
     if not path.is_dir():

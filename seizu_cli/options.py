@@ -75,6 +75,10 @@ LatestOrId = Annotated[
 ]
 
 
+def option(metavar: str, help_text: str) -> object:
+    return typer.Option(metavar=metavar, help=help_text)
+
+
 def chosen_graph(demo: bool, *names: str | None) -> str | None:
     given = [name for name in names if name is not None]
     if demo:

@@ -10,6 +10,7 @@ import yaml
 from seizu_core.errors import InputFileError
 from seizu_core.text import decode_saved_text, valid_unicode
 
+ENDINGS = (".yaml", ".yml", ".json")
 MAX_BYTES = 5_000_000
 MAX_VALUES = 1_000_000
 _TAG = "tag:yaml.org,2002:"

@@ -8,6 +8,7 @@ import typer
 from seizu_cli import options
 from seizu_cli.calling import call
 from seizu_cli.groups import noun
+from seizu_cli.options import option
 from seizu_cli.output import note, say_json
 from seizu_core.errors import UsageError
 
@@ -16,18 +17,14 @@ _KINDS = "send, request, decision, bypass, change, refusal or failure."
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
-def _option(metavar: str, help_text: str) -> object:
-    return typer.Option(metavar=metavar, help=help_text)
-
-
 @app.command("list")
 def list_(
-    kind: Annotated[str | None, _option("K", _KINDS)] = None,
-    user: Annotated[str | None, _option("U", "By name or id.")] = None,
-    session: Annotated[str | None, _option("ID", "Its id, or the start of it.")] = None,
-    action: Annotated[str | None, _option("TOOL", "Its name or its start, as reports__.")] = None,
-    since: Annotated[str | None, _option("WHEN", "A date, a time, or an age such as 7d.")] = None,
-    until: Annotated[str | None, _option("WHEN", "Before this.")] = None,
+    kind: Annotated[str | None, option("K", _KINDS)] = None,
+    user: Annotated[str | None, option("U", "By name or id.")] = None,
+    session: Annotated[str | None, option("ID", "Its id, or the start of it.")] = None,
+    action: Annotated[str | None, option("TOOL", "Its name or its start, as reports__.")] = None,
+    since: Annotated[str | None, option("WHEN", "A date, a time, or an age such as 7d.")] = None,
+    until: Annotated[str | None, option("WHEN", "Before this.")] = None,
     limit: Annotated[
         int | None,
         typer.Option("--limit", "-n", min=1, max=10**9, help="Default: 50 in a table, else all."),

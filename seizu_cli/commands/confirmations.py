@@ -31,11 +31,12 @@ def list_(
 ) -> None:
     """List the changes that are waiting, the latest first."""
     from seizu_cli.render.rows import local_time, print_listing
+    from seizu_core.access.confirmations import OPEN
 
     async def work(client: LocalClient) -> list[Confirmation]:
         return await client.confirmations(session and (await client.session(session)).id)
 
-    found = [c for c in with_client(work) if every or c.status in ("pending", "approved")]
+    found = [c for c in with_client(work) if every or c.status in OPEN]
     columns = {"id": "id", "status": "status", "expires": "expires_at", "change": "summary"}
     items = [confirmation.model_dump() for confirmation in found]
     print_listing(items, as_json, columns, "Nothing is waiting.", {"expires_at": local_time})
@@ -66,12 +67,11 @@ def approve(
     """Approve changes, make them, and go on with the turn that asked."""
 
     async def work(client: LocalClient) -> int:
-        from seizu_core.access.confirmations import is_live_denial
+        from seizu_core.access.confirmations import OPEN, is_live_denial
 
         # All or none: an approval that is left unused could be used later, with no prompt.
         for found in [await client.confirmation(id_) for id_ in ids]:
-            is_open = found.status in ("pending", "approved")
-            if not is_open and not (reconsider and is_live_denial(found)):
+            if found.status not in OPEN and not (reconsider and is_live_denial(found)):
                 raise _too_late(found)
         for id_ in ids:
             decided = await client.decide(id_, approve=True, reconsider=reconsider)

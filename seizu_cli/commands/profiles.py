@@ -9,6 +9,7 @@ import typer
 
 from seizu_cli import options
 from seizu_cli.groups import noun
+from seizu_cli.options import option
 from seizu_cli.output import note, remark, say_json
 from seizu_cli.profile_flags import ProfileFlags
 from seizu_cli.runtime import confirm, with_client
@@ -25,17 +26,13 @@ Name = Annotated[str, typer.Argument(metavar="PROFILE", help="Its name or id.")]
 _STAGES = "router, planner, worker, worker_summary, sandbox_subagent, verifier or synthesizer"
 
 
-def _option(metavar: str, help_text: str) -> object:
-    return typer.Option(metavar=metavar, help=help_text)
-
-
-DefaultEffort = Annotated[str | None, _option("E", "The effort when none is chosen.")]
-Efforts = Annotated[str | None, _option("E,E", "The efforts to offer. At first: low,medium,high.")]
-EconomyModel = Annotated[str | None, _option("M", "The model for when the budget runs low.")]
-EconomyEffort = Annotated[str | None, _option("E", "The economy model's effort.")]
-Cap = Annotated[str | None, _option("USD", "The most that a turn may cost.")]
-StageModels = Annotated[list[str] | None, _option("STAGE=M", f"A model for the {_STAGES}.")]
-StageEfforts = Annotated[list[str] | None, _option("STAGE=E", "A fixed effort for one stage.")]
+DefaultEffort = Annotated[str | None, option("E", "The effort when none is chosen.")]
+Efforts = Annotated[str | None, option("E,E", "The efforts to offer. At first: low,medium,high.")]
+EconomyModel = Annotated[str | None, option("M", "The model for when the budget runs low.")]
+EconomyEffort = Annotated[str | None, option("E", "The economy model's effort.")]
+Cap = Annotated[str | None, option("USD", "The most that a turn may cost.")]
+StageModels = Annotated[list[str] | None, option("STAGE=M", f"A model for the {_STAGES}.")]
+StageEfforts = Annotated[list[str] | None, option("STAGE=E", "A fixed effort for one stage.")]
 Enabled = Annotated[bool | None, typer.Option("--enabled/--disabled", help="Let turns use it.")]
 
 

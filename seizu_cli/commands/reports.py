@@ -89,10 +89,6 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a report's results as self-contained HTML, or its definition as YAML or JSON."""
-    import json
-
-    from seizu_core.yaml_text import as_yaml
-
     by_ending = {".yaml": ExportFormat.YAML, ".yml": ExportFormat.YAML, ".json": ExportFormat.JSON}
     format_ = format_ or by_ending.get(output.suffix.lower() if output else "", ExportFormat.HTML)
     if format_ is ExportFormat.HTML and not as_json:
@@ -106,8 +102,7 @@ def export(
     if inputs:
         raise UsageError("--input is for HTML: a definition is exported as it was saved.")
     config = _from_file(report) or _saved(report, version)["config"]
-    is_yaml = format_ is ExportFormat.YAML and not as_json
-    write_out(as_yaml(config) if is_yaml else json.dumps(config, indent=2) + "\n", output)
+    definitions.export(config, as_json or format_ is not ExportFormat.YAML, output)
 
 
 @app.command("import")
@@ -220,8 +215,9 @@ def _read(files: list[Path]) -> list[dict[str, Any]]:
 
 
 def _from_file(report: str | None) -> dict[str, Any] | None:
-    is_file = report and report.lower().endswith(definitions.ENDINGS)
-    return _read([Path(report)])[0] if report and is_file else None
+    from seizu_core.yaml_file import ENDINGS
+
+    return _read([Path(report)])[0] if report and report.lower().endswith(ENDINGS) else None
 
 
 def _saved(report: str | None, version: int | None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import typer
 
 from seizu_cli import definitions, options
 from seizu_cli.calling import call, change, destroy, print_versions
-from seizu_cli.output import note, remark, say, say_json, write_out
+from seizu_cli.output import note, remark, say, say_json
 from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.text import counted, shorten
 
@@ -114,13 +114,9 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a toolset as YAML."""
-    import json
-
-    from seizu_core.yaml_text import as_yaml
-
     data = call("toolsets__export", toolset_id=toolset)
     as_json = as_json or bool(output and output.suffix.lower() == ".json")
-    write_out(json.dumps(data, indent=2) + "\n" if as_json else as_yaml(data), output)
+    definitions.export(data, as_json, output)
 
 
 @app.command("import")

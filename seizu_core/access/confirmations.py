@@ -16,7 +16,7 @@ from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import counted, shorten, timestamp, valid_unicode
 
-_OPEN = ("pending", "approved")
+OPEN = ("pending", "approved")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Confirmations:
             reason = f" Their reason: {own[0].reason}" * bool(own[0].reason)
             raise ActionDeniedError(f"The user denied this, so nothing was changed.{reason}")
         earlier = [c for c in same if c.turn_id != origin.turn_id]
-        for found in (c for c in (*own, *earlier) if c.status in _OPEN):
+        for found in (c for c in (*own, *earlier) if c.status in OPEN):
             is_current = (found.diff, found.resource_id) == (proposal.diff, proposal.resource_id)
             if is_current and (found.status == "approved" or found in own):
                 return found
@@ -98,13 +98,13 @@ class Confirmations:
         self._db.execute(
             """UPDATE confirmations SET status = 'expired' WHERE status IN (?, ?)
             AND session_id = ? AND turn_id = ? AND call_id = ?""",
-            *(*_OPEN, session_id, turn_id, call_id),
+            *(*OPEN, session_id, turn_id, call_id),
         )
 
     def supersede(self, origin: Origin, proposal: Proposal) -> None:
         """The change is being made under a bypass, so an earlier request must not make it again."""
         for found in self._same(origin, proposal):
-            if found.status in _OPEN:
+            if found.status in OPEN:
                 self._settle(found, "expired")
 
     def _same(self, origin: Origin, proposal: Proposal) -> list[Confirmation]:
@@ -150,7 +150,7 @@ class Confirmations:
         )
         now = timestamp()
         for row in rows:
-            if row["status"] in _OPEN and row["expires_at"] <= now:
+            if row["status"] in OPEN and row["expires_at"] <= now:
                 row["status"] = "expired"
         return [Confirmation(**row, **json.loads(row["proposal"])) for row in rows]
 

@@ -1,12 +1,17 @@
 """The built-in roles, and those that admins define."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from seizu_core.access.permissions import BUILT_IN_ROLES, PERMISSIONS
 from seizu_core.errors import UsageError
-from seizu_core.store.database import Database
 from seizu_core.store.records import Record, Records, pick
 from seizu_core.text import closest, did_you_mean, shorten
+
+if TYPE_CHECKING:
+    from seizu_core.store.database import Database
 
 
 class Roles:

@@ -1,13 +1,18 @@
 """Users. Whoever can open Seizu's folder is the local user, and an admin."""
 
+from __future__ import annotations
+
 import getpass
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from seizu_core.access.permissions import ADMIN, BUILT_IN_ROLES, LOCAL_USER, PERMISSIONS, Actor
 from seizu_core.access.roles import Roles, full_name, permissions_of
 from seizu_core.errors import PermissionDeniedError
-from seizu_core.store.database import Database
 from seizu_core.store.records import Record, Records, pick
+
+if TYPE_CHECKING:
+    from seizu_core.store.database import Database
 
 
 class Users:

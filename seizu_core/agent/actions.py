@@ -115,8 +115,8 @@ class Actions:
                 task.cancel()
             ends = await asyncio.gather(*tasks.values(), return_exceptions=True)
             by_id = dict(zip(tasks, ends, strict=True))
-            for call in self._open:
-                end = by_id.get(call.id)
+            for call in (call for call in self._open if call.id in by_id):
+                end = by_id[call.id]
                 if isinstance(end, BaseException) and self._is_change(call):
                     message = f"{call.name} was stopped as it ran, and may have made its change."
                     self._transcript.caveat("change_unknown", message)

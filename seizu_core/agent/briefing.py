@@ -46,24 +46,18 @@ async def brief(context: ToolContext, question: str, history: History, window: i
     """It leaves out the labels, saved queries and skills that the history's briefings cover."""
     library, toolbox, shown = context.library, Toolbox(context, for_agent=True), history.briefed()
     room = briefing_budget(context.settings, window) * BYTES_PER_TOKEN
-    is_progressive = context.settings.chat_llm_progressive_disclosure
-    if not is_progressive:
-        skills = [s for s in library.skills if s.id not in shown and toolbox.offers_skill(s)]
-    elif window <= SMALL_WINDOW:
-        skills = triggered(library, toolbox, question)[:2]
-    else:
-        skills = skills_to_list(library, toolbox, question, shown, room // 3)
-    may_run = toolbox.offer("queries__run")
+    schema, may_run = await context.reader.graph.schema(), toolbox.offer("queries__run")
     found = library.catalogue.search(question, 3 * _SIMILAR_QUERIES) if may_run else []
-    schema = await context.reader.graph.schema()  # Not sooner: the engine may still be starting.
     similar = [query for query in found if _has_its_subject(query, schema)][:_SIMILAR_QUERIES]
     listed = [query for query in similar if query.id not in shown]
-    if not is_progressive:
+    if not context.settings.chat_llm_progressive_disclosure:
+        skills = [s for s in library.skills if s.id not in shown and toolbox.offers_skill(s)]
         tools = _everything(context, toolbox)
     elif window <= SMALL_WINDOW:
+        skills, listed = triggered(library, toolbox, question)[:2], []
         tools = _few(context, toolbox, question, similar, bool(skills), bool(history.messages()))
-        listed = []
     else:
+        skills = skills_to_list(library, toolbox, question, shown, room // 3)
         # One fixed list of tools, since a change there would void the provider's cache.
         tools = _specs(toolbox, _USUAL)
     lines = [f"- {query.signature}: {query.description}" for query in listed]

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from seizu_core.extensions.packages.package import Package, read_package
+from seizu_core.extensions.packages.package import Package, definitions_in, read_package
 from seizu_core.extensions.skill import Skill
 from seizu_core.extensions.toolset_format import Toolset, parse_toolset, trusted_toolset
 from seizu_core.graph.cypher.guard import Guard
@@ -75,10 +75,9 @@ def bundled_folder() -> Path:
 def plugin_body(package: Package, guard: Guard) -> dict[str, Any]:
     """All that a question needs to know of a plugin, so that its files stay unread."""
     toolsets = []
-    for path, content in package.files.items():
-        if path.startswith("toolsets/") and path.lower().endswith((".yaml", ".yml", ".json")):
-            file = YamlFile.parse(path, content)
-            toolsets.append(parse_toolset(file.data, guard, file.place).as_data())
+    for path in definitions_in("toolsets", package.files):
+        file = YamlFile.parse(path, package.files[path])
+        toolsets.append(parse_toolset(file.data, guard, file.place).as_data())
     digests = {path: hashlib.sha256(data).hexdigest()[:16] for path, data in package.files.items()}
     return _body(package, toolsets) | {"files": digests}
 

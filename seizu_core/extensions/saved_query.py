@@ -87,7 +87,7 @@ class SavedQuery(Frozen):
 
     @property
     def takes(self) -> str:
-        return ", ".join(p.name + ("" if p.required else "?") for p in self.parameters)
+        return parameter_list(self.parameters)
 
     @property
     def signature(self) -> str:
@@ -110,6 +110,10 @@ class SavedQuery(Frozen):
             "properties": {p.name: p.json_schema() for p in self.parameters},
             "required": [p.name for p in self.parameters if p.required],
         }
+
+
+def parameter_list(parameters: Sequence[Parameter]) -> str:
+    return ", ".join(p.name + ("" if p.required else "?") for p in parameters)
 
 
 def bind_parameters(

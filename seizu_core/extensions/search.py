@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 class SearchIndex:
     def __init__(self, documents: Mapping[str, Wording], cache: Path | None = None) -> None:
-        worth_it = cache and len(documents) >= _WORTH_CACHING
+        worth_it = len(documents) >= _WORTH_CACHING
         self.entries = _cached(documents, cache) if cache and worth_it else _entries(documents)
         self._spread = Counter(chain.from_iterable(e.mentions for e in self.entries.values()))
 

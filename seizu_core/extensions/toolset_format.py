@@ -11,7 +11,7 @@ from seizu_core.errors import InputFileError, QueryRefusedError, UsageError
 from seizu_core.extensions.saved_query import SavedQuery
 from seizu_core.frozen import Frozen
 from seizu_core.graph.cypher.guard import Guard
-from seizu_core.graph.cypher.lexer import tokenize
+from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.settings.config_file import describe_problem
 from seizu_core.text import closest, compact_json, did_you_mean, shorten
 
@@ -92,7 +92,7 @@ def checked_tool(name: str, fields: dict[str, Any], guard: Guard) -> dict[str, A
         guard.check(query.cypher)
     except QueryRefusedError as refusal:
         raise UsageError(f"{name} was not saved. {refusal.message}", hint=refusal.hint) from None
-    used = {token.value for token in tokenize(query.cypher) if token.kind == "parameter"}
+    used = set(parameters_of(query.cypher))
     declared = [parameter.name for parameter in query.parameters]
     for missing in sorted(used - set(declared)):
         raise UsageError(f"{name} uses ${missing}, which it does not declare as a parameter.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from seizu_core.errors import UsageError
 from seizu_core.evidence.cells import is_path
-from seizu_core.reports.definition.fields import parameters_of
+from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.reports.definition.parsing import MAX_INPUTS, MAX_PANELS
 from seizu_core.reports.running.network import network_of
 from seizu_core.reports.running.panels import MAX_BARS, is_number

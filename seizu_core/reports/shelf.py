@@ -105,8 +105,8 @@ class Reports:
             raise UsageError(
                 f"{report.name} is {where}, so it must stay public.", hint="Take it out first."
             )
-        write = self._filings.put(report.id, after.model_dump(exclude_none=True), label=report.name)
-        return replace(write, before=report.filing_record)
+        write = report.filing_record.replacement(after.model_dump(exclude_none=True))
+        return replace(write, label=report.name)
 
     def deleting(self, report: Report) -> list[Write]:
         writes = [

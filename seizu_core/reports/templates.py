@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from seizu_core.extensions.packages.package import definitions_in
 from seizu_core.extensions.plugins import Plugin, Plugins
 from seizu_core.graph.cypher.guard import Guard
 from seizu_core.store.database import Database
@@ -16,7 +17,7 @@ def templates(database: Database) -> dict[str, tuple[Plugin, str]]:
     return {
         _name(path): (plugin, path)
         for plugin in reversed(enabled)
-        for path in filter(_is_report, plugin.paths)
+        for path in definitions_in("reports", plugin.paths)
     }
 
 
@@ -28,20 +29,16 @@ def find_template(database: Database, reference: str) -> Record | None:
 
 
 def template_names(plugin: Plugin) -> list[str]:
-    return [_name(path) for path in filter(_is_report, plugin.paths)]
+    return [_name(path) for path in definitions_in("reports", plugin.paths)]
 
 
 def check_templates(files: Mapping[str, bytes], guard: Guard) -> None:
     from seizu_core.reports.definition import parse_report
 
-    for path in filter(_is_report, files):
+    for path in definitions_in("reports", files):
         file = YamlFile.parse(path, files[path])
         parse_report(file.data, guard, file.place)
 
 
 def _name(path: str) -> str:
     return PurePosixPath(path).stem.lower()
-
-
-def _is_report(path: str) -> bool:
-    return path.startswith("reports/") and path.lower().endswith((".yaml", ".yml", ".json"))

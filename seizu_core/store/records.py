@@ -1,13 +1,14 @@
 """Records that keep every version. Each kind of thing that users save and restore lives here."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.frozen import Frozen
-from seizu_core.store.database import Database
 from seizu_core.text import (
     closest,
     compact_json,
@@ -17,6 +18,9 @@ from seizu_core.text import (
     valid_unicode,
     visible,
 )
+
+if TYPE_CHECKING:
+    from seizu_core.store.database import Database
 
 _IS_LATEST = "version = (SELECT max(version) FROM records WHERE kind = r.kind AND id = r.id)"
 
@@ -31,19 +35,19 @@ class Record(Frozen):
     saved_at: str
 
     @classmethod
-    def built_in(cls, kind: str, id_: str, body: dict[str, Any]) -> "Record":
+    def built_in(cls, kind: str, id_: str, body: dict[str, Any]) -> Record:
         """One that is not stored, and so has no version."""
         return cls(kind=kind, id=id_, version=0, body=body, author="", comment="", saved_at="")
 
-    def revision(self, comment: str = "", /, **changes: object) -> "Write":
+    def revision(self, **changes: object) -> Write:
         """The write that changes these fields. None removes one."""
         body = {name: value for name, value in (self.body | changes).items() if value is not None}
-        return self.replacement(body, comment)
+        return self.replacement(body)
 
-    def replacement(self, body: dict[str, Any], comment: str = "") -> "Write":
+    def replacement(self, body: dict[str, Any], comment: str = "") -> Write:
         return Write(self.kind, self.id, self, body, comment)
 
-    def removal(self) -> "Write":
+    def removal(self) -> Write:
         return Write(self.kind, self.id, self, None)
 
     @property
@@ -102,8 +106,8 @@ class Records:
         """The latest first."""
         return self._select("id = ? ORDER BY version DESC", id_)
 
-    def version(self, latest: Record, number: int | None) -> Record:
-        if number is None or number == latest.version:
+    def version(self, latest: Record, number: int) -> Record:
+        if number == latest.version:
             return latest
         if not 1 <= number <= latest.version:
             raise NotFoundError(

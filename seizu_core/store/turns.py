@@ -15,7 +15,7 @@ from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
 
-_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "changes", "confirmations"}
+_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "confirmations"}
 
 
 class Pause(Frozen):
@@ -176,6 +176,7 @@ def _stored_turn(
     row: dict[str, Any], messages: list[dict[str, Any]], bodies: list[dict[str, Any]]
 ) -> StoredTurn:
     evidence = [Evidence(**body) for body in bodies]
+    said = [MESSAGE_TYPES[body["role"]](**body) for body in messages]
     result = None
     if row["outcome"]:
         result = TurnResult(
@@ -184,11 +185,12 @@ def _stored_turn(
             outcome=row["outcome"],
             answer=row["answer"],
             evidence=evidence,
+            changes=changes_in(said),
             **json.loads(row["report"]),
         )
     return StoredTurn(
         **row | {name: json.loads(row[name] or "null") for name in ("lineup", "pause")},
-        messages=[MESSAGE_TYPES[body["role"]](**body) for body in messages],
+        messages=said,
         evidence=evidence,
         result=result,
     )

@@ -27,7 +27,7 @@ class Done:
 class ToolGate:
     def __init__(self, context: ToolContext) -> None:
         self._context = context
-        self.toolbox = Toolbox(context, for_agent=context.conversation is not None)
+        self.toolbox = Toolbox(context)
         self.confirmations = Confirmations(context.database, context.settings, context.actor)
 
     async def call(

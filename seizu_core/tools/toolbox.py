@@ -10,8 +10,9 @@ from seizu_core.tools.context import ToolContext
 from seizu_core.tools.groups.queries import as_tool
 from seizu_core.tools.tool import Tool
 
+ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills")
 MANAGEMENT_GROUPS = ("reports", "spaces", "toolsets", "plugins", "roles", "users", "audit")
-GROUPS = ("graph", "queries", "evidence", "skills", *MANAGEMENT_GROUPS)
+GROUPS = (*ANSWERING_GROUPS, *MANAGEMENT_GROUPS)
 
 
 def group_of(name: str) -> str:
@@ -36,15 +37,16 @@ def registered_tools() -> Iterator[Tool]:
 
 
 class Toolbox:
-    def __init__(self, context: ToolContext, *, for_agent: bool) -> None:
+    def __init__(self, context: ToolContext, *, for_agent: bool = False) -> None:
+        """In a conversation it is always the agent's."""
         self._context = context
-        self._for_agent = for_agent
+        self._for_agent = for_agent or context.conversation is not None
 
     def find(self, name: str) -> Tool | None:
         """A hidden tool does not exist."""
-        catalogue = self._context.library.catalogue
-        if group_of(name) not in GROUPS and name in catalogue:
-            return as_tool(catalogue.get(name))
+        library = self._context.library
+        if group_of(name) not in GROUPS and name in library.catalogue:
+            return as_tool(library.catalogue.get(name))
         tool = tools_of(group_of(name)).get(name)
         return tool if tool and tool.is_declared and (tool.in_chat or not self._for_agent) else None
 
@@ -66,6 +68,9 @@ class Toolbox:
     def offered(self) -> list[Tool]:
         """Without the saved queries."""
         return [tool for tool in registered_tools() if self.offer(tool.spec.name)]
+
+    def lacking(self, skill: Skill) -> list[str]:
+        return [name for name in skill.tools if not self.offer(name)]
 
     def offers_skill(self, skill: Skill) -> bool:
         """A skill that cannot be followed to its end is hidden."""

@@ -68,5 +68,4 @@ def close_open_turn(store: Turns, session_id: str) -> None:
         store.add_message(turn.id, closing)
     if turn.result is None:
         error = Remark(code="interrupted", message="The process ended during this turn.")
-        result = TurnResult(outcome="failure", errors=[error], changes=turn.changes)
-        store.finish(session_id, turn.id, result)
+        store.finish(session_id, turn.id, TurnResult(outcome="failure", errors=[error]))

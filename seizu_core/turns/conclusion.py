@@ -15,9 +15,7 @@ from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMess
 from seizu_core.results import Evidence, Outcome, Remark, TurnResult
 from seizu_core.store.turns import StoredTurn, evidence_of, messages_of
 from seizu_core.text import compact_json
-from seizu_core.tools.toolbox import MANAGEMENT_GROUPS, group_of, tools_of
-
-_ALWAYS_NAMED = ("graph", "queries", "evidence", "skills")
+from seizu_core.tools.toolbox import ANSWERING_GROUPS, MANAGEMENT_GROUPS, group_of, tools_of
 
 
 def conclude(
@@ -131,7 +129,7 @@ def _words(messages: list[Message], schema: GraphSchema) -> Iterable[str]:
     """Names that the model did not make up, though no row holds them."""
     profiles = {**schema.labels, **schema.relationship_types}
     yield from {
-        *(name for group in _ALWAYS_NAMED for name in tools_of(group)),
+        *(name for group in ANSWERING_GROUPS for name in tools_of(group)),
         *profiles,
         *(key for p in profiles.values() for key in p.properties),
     }

@@ -209,9 +209,11 @@ class LocalClient:
     ) -> ToolGate:
         """The graph is opened if the tool needs it, or one is named."""
         from seizu_core.tools.gate import ToolGate
+        from seizu_core.tools.toolbox import Toolbox
 
-        context = self._workspace.tool_context(None, limits or RowLimits(DEFAULT_ROW_LIMIT))
-        if graph is not None or ToolGate(context).toolbox.get(name).needs_graph:
+        workspace, limits = self._workspace, limits or RowLimits(DEFAULT_ROW_LIMIT)
+        context = workspace.tool_context(workspace.actor(), None, limits)
+        if graph is not None or Toolbox(context).get(name).needs_graph:
             context = replace(context, graph=await self._reader(graph))
         return ToolGate(context)
 

@@ -91,9 +91,7 @@ class Run:
         )
         limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
         workspace.library.refresh()  # Another process may have saved a tool since the last turn.
-        return replace(
-            workspace.tool_context(reader, limits), actor=self.actor, text_chars=result_bytes
-        )
+        return replace(workspace.tool_context(self.actor, reader, limits), text_chars=result_bytes)
 
     def _actions(
         self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]

@@ -93,10 +93,12 @@ class Workspace:
 
         return Confirmations(self.database, self.settings, self.actor())
 
-    def tool_context(self, reader: GraphReader | None, limits: RowLimits) -> ToolContext:
+    def tool_context(
+        self, actor: Actor, reader: GraphReader | None, limits: RowLimits
+    ) -> ToolContext:
         from seizu_core.tools.context import ToolContext
 
-        return ToolContext(self.settings, self.database, self.actor(), self.library, reader, limits)
+        return ToolContext(self.settings, self.database, actor, self.library, reader, limits)
 
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader:
         async with self._opening:

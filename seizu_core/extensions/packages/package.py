@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from seizu_core.errors import InputFileError
@@ -17,9 +17,9 @@ from seizu_core.extensions.packages.manifest import (
 from seizu_core.extensions.packages.problems import Problems, listed, one_line, shown
 from seizu_core.extensions.skill import Skill, skill_id
 from seizu_core.text import closest, did_you_mean
+from seizu_core.yaml_file import ENDINGS
 
 _SKILL_FILE = re.compile(r"skills/([^/]+)/SKILL\.md")
-_TOOLSET_OR_REPORT = re.compile(r"(toolsets|reports)/.*\.(?i:ya?ml|json)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Package:
     files: dict[str, bytes]
     """By POSIX path from the plugin's root."""
     warnings: list[str]
+    is_whole: bool
+    """False if a skill was left out."""
 
 
 def read_package(files: Mapping[str, bytes]) -> Package:
@@ -42,7 +44,7 @@ def read_package(files: Mapping[str, bytes]) -> Package:
     check_contents((path, len(content)) for path, content in files.items())
     manifest, extensions = read_manifest(files["plugin.json"], problems)
     skills = _skills(manifest.name if manifest else "", files, extensions, problems)
-    usable = skills or any(map(_TOOLSET_OR_REPORT.fullmatch, files))
+    usable = skills or definitions_in("toolsets", files) or definitions_in("reports", files)
     if not manifest or problems.fatal or (problems.skipped and not usable):
         raise problems.error()
     if not usable:
@@ -54,7 +56,13 @@ def read_package(files: Mapping[str, bytes]) -> Package:
         skills=skills,
         files=dict(sorted(files.items())),
         warnings=listed([f"Skipped {why}" for why in problems.skipped] + problems.ignored),
+        is_whole=not problems.skipped,
     )
+
+
+def definitions_in(folder: str, paths: Iterable[str]) -> list[str]:
+    """The YAML and JSON files in one of a plugin's folders."""
+    return [p for p in paths if p.startswith(f"{folder}/") and p.lower().endswith(ENDINGS)]
 
 
 def _skills(

@@ -131,3 +131,8 @@ def _fits_as_operand(tokens: list[Token], index: int) -> bool:
         return True
     after = tokens[index + 1]
     return after.word in _FOLLOWS_OPERAND if after.is_name else after.text != "("
+
+
+def parameters_of(cypher: str) -> list[str]:
+    names = (token.value for token in tokenize(cypher) if token.kind == "parameter")
+    return list(dict.fromkeys(names))

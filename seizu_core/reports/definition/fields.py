@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from seizu_core.frozen import Frozen
-from seizu_core.graph.cypher.lexer import tokenize
+from seizu_core.graph.cypher.lexer import parameters_of
 
 COLUMNS = 12
 COLOURS = ("green", "yellow", "orange", "red", "blue", "purple", "grey")
@@ -178,8 +178,3 @@ class ReportConfig(_Part):
                 for suffix, reference in (("", panel.cypher), (" (details)", panel.details_cypher)):
                     if cypher := self.cypher(reference):
                         yield label + suffix, cypher, panel.bind(cypher, values)
-
-
-def parameters_of(cypher: str) -> list[str]:
-    names = (token.value for token in tokenize(cypher) if token.kind == "parameter")
-    return list(dict.fromkeys(names))

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from seizu_core.errors import QueryRefusedError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.graph.cypher.guard import Guard
+from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.reports.definition import fields
-from seizu_core.reports.definition.fields import VARIABLE, Panel, ReportConfig, parameters_of
+from seizu_core.reports.definition.fields import VARIABLE, Panel, ReportConfig
 from seizu_core.settings.config_file import describe_problem
 from seizu_core.text import closest, compact_json, did_you_mean, shorten
 

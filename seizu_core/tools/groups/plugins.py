@@ -54,7 +54,7 @@ def _list_skills(
     found = [
         skill.model_dump()
         | {"plugin_id": plugin.id, "enabled": plugin.enabled}
-        | {"missing_tools": [tool for tool in skill.tools if not toolbox.offer(tool)]}
+        | {"missing_tools": toolbox.lacking(skill)}
         for plugin in ([plugins.get(plugin_id)] if plugin_id else plugins.all())
         for skill in plugin.skills
     ]
@@ -73,9 +73,8 @@ def _list_versions(context: ToolContext, plugin_id: str) -> Json:
 @_reads
 def _validate(context: ToolContext, package_base64: _Zip) -> Json:
     """Check a plugin without installing it."""
-    plugin, _, warnings = _checked(context, package_base64)
-    is_whole = not any(warning.startswith("Skipped ") for warning in warnings)
-    return _described(plugin) | {"valid": is_whole, "warnings": warnings}
+    plugin, package, warnings = _checked(context, package_base64)
+    return _described(plugin) | {"valid": package.is_whole, "warnings": warnings}
 
 
 @GROUP.change("plugins:write")

@@ -12,7 +12,7 @@ from seizu_core.store.records import Record, checked_name, named
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.evidence import as_evidence, masking_errors
 from seizu_core.tools.groups.review import review
-from seizu_core.tools.groups.shapes import Comment, history
+from seizu_core.tools.groups.shapes import Comment, IdOrName, history
 from seizu_core.tools.tool import Group, Json
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 GROUP = Group("reports")
 _reads, _writes = GROUP.read("reports:read"), GROUP.change("reports:write")
-_Id = Annotated[str, "Its id or name."]
 _Space = Annotated[str, "To file it there, which makes it public."]
 
 
@@ -36,7 +35,7 @@ def _list(context: ToolContext) -> Json:
 
 
 @_reads
-def _get(context: ToolContext, report_id: _Id) -> Json:
+def _get(context: ToolContext, report_id: IdOrName) -> Json:
     """Show a report's definition."""
     if template := _template(context, report_id):
         return {"id": template.id, "name": template.name, "config": template.body}
@@ -54,13 +53,13 @@ def _get_dashboard(context: ToolContext) -> Json:
 
 
 @_reads
-def _list_versions(context: ToolContext, report_id: _Id) -> Json:
+def _list_versions(context: ToolContext, report_id: IdOrName) -> Json:
     """List a report's versions."""
     return history(_shelf(context).records, _shelf(context).get(report_id).record)
 
 
 @_reads
-def _get_version(context: ToolContext, report_id: _Id, version: int) -> Json:
+def _get_version(context: ToolContext, report_id: IdOrName, version: int) -> Json:
     """Show the definition of an older version of a report."""
     report = _shelf(context).get(report_id)
     older = _shelf(context).records.version(report.record, version)
@@ -69,7 +68,10 @@ def _get_version(context: ToolContext, report_id: _Id, version: int) -> Json:
 
 @GROUP.read("reports:read", in_chat=False, needs_graph=True)
 async def _run(
-    context: ToolContext, report_id: _Id, version: int | None = None, inputs: Json | None = None
+    context: ToolContext,
+    report_id: IdOrName,
+    version: int | None = None,
+    inputs: Json | None = None,
 ) -> Json:
     """Run a saved report."""
     found = (
@@ -122,7 +124,7 @@ async def _create_from_session(
 
 
 @_writes
-async def _clone(context: ToolContext, report_id: _Id, name: str) -> Edit:
+async def _clone(context: ToolContext, report_id: IdOrName, name: str) -> Edit:
     """Copy a report. The copy is filed where the original is, and is public if that is a space."""
     source = _get(context, report_id)
     place = (source.get("space_id") or "", source.get("subspace_id") or "")
@@ -133,7 +135,7 @@ async def _clone(context: ToolContext, report_id: _Id, name: str) -> Edit:
 @_writes
 async def _create_version(
     context: ToolContext,
-    report_id: _Id,
+    report_id: IdOrName,
     config: Annotated[Json, "The whole definition, in the form that reports__get shows."],
     comment: Comment = "",
 ) -> Edit:
@@ -164,7 +166,7 @@ async def _import(context: ToolContext, config: Json, comment: Comment = "") -> 
 @_writes
 def _update_visibility(
     context: ToolContext,
-    report_id: _Id,
+    report_id: IdOrName,
     access: Annotated[Json, '{"scope": "private"} or {"scope": "public"}.'],
 ) -> Edit:
     """Make a report public, or private to its owner."""
@@ -174,7 +176,7 @@ def _update_visibility(
 
 
 @_writes
-def _pin(context: ToolContext, report_id: _Id, pinned: bool = True) -> Edit:
+def _pin(context: ToolContext, report_id: IdOrName, pinned: bool = True) -> Edit:
     """Pin a report to the top of the list, or unpin it."""
     verb = "Pin" if pinned else "Unpin"
     return _refiling(context, report_id, f"{verb} the report {{}}", pinned=pinned)
@@ -192,7 +194,7 @@ def _set_dashboard(
 
 
 @GROUP.change("reports:delete")
-def _delete(context: ToolContext, report_id: _Id) -> Edit:
+def _delete(context: ToolContext, report_id: IdOrName) -> Edit:
     """Delete a report with all its versions."""
     report = _shelf(context).get(report_id)
     writes = _shelf(context).deleting(report) + Spaces(context.database).forgetting(report.id)

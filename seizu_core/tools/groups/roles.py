@@ -9,12 +9,11 @@ from seizu_core.store.records import Record, checked_name
 from seizu_core.store.sessions import new_id
 from seizu_core.text import counted
 from seizu_core.tools.context import Edit, ToolContext
-from seizu_core.tools.groups.shapes import Comment, described, history, saved
+from seizu_core.tools.groups.shapes import Comment, IdOrName, described, history, saved
 from seizu_core.tools.tool import Group, Json
 
 GROUP = Group("roles")
 _reads = GROUP.read("roles:read")
-_RoleId = Annotated[str, "Its id or name."]
 
 
 @_reads
@@ -30,20 +29,20 @@ def _list_builtin(context: ToolContext) -> Json:
 
 
 @_reads
-def _get(context: ToolContext, role_id: _RoleId) -> Json:
+def _get(context: ToolContext, role_id: IdOrName) -> Json:
     """Show a role."""
     return described(Roles(context.database).get(role_id))
 
 
 @_reads
-def _list_versions(context: ToolContext, role_id: _RoleId) -> Json:
+def _list_versions(context: ToolContext, role_id: IdOrName) -> Json:
     """List a role's versions."""
     roles = Roles(context.database)
     return history(roles.records, roles.get(role_id))
 
 
 @_reads
-def _get_version(context: ToolContext, role_id: _RoleId, version: int) -> Json:
+def _get_version(context: ToolContext, role_id: IdOrName, version: int) -> Json:
     """Show an older version of a role."""
     roles = Roles(context.database)
     return described(roles.records.version(roles.get(role_id), version))
@@ -67,7 +66,7 @@ def _create(
 @GROUP.change("roles:write")
 def _update(
     context: ToolContext,
-    role_id: _RoleId,
+    role_id: IdOrName,
     name: str | None = None,
     description: str | None = None,
     permissions: Annotated[list[str] | None, "All that it is to have."] = None,
@@ -89,7 +88,7 @@ def _update(
 
 
 @GROUP.change("roles:delete")
-def _delete(context: ToolContext, role_id: _RoleId) -> Edit:
+def _delete(context: ToolContext, role_id: IdOrName) -> Edit:
     """Delete a custom role that no user has."""
     role = Roles(context.database).custom(role_id)
     users = Users(context.database).records.latest()

@@ -6,6 +6,7 @@ from typing import Annotated
 from seizu_core.store.records import Record, Records
 from seizu_core.tools.tool import Json
 
+IdOrName = Annotated[str, "Its id or name."]
 Comment = Annotated[str, "Why, for its history."]
 
 

@@ -3,12 +3,13 @@
 from typing import Annotated
 
 from seizu_core.errors import NotFoundError
+from seizu_core.extensions.saved_query import parameter_list
 from seizu_core.extensions.search import SearchIndex
 from seizu_core.extensions.skill import Skill, render_skill
 from seizu_core.text import decode_saved_text, shorten
 from seizu_core.tools.context import ToolContext
 from seizu_core.tools.tool import Group, Json
-from seizu_core.tools.toolbox import GROUPS, MANAGEMENT_GROUPS, Toolbox, group_of
+from seizu_core.tools.toolbox import ANSWERING_GROUPS, Toolbox, group_of
 
 GROUP = Group("skills")
 _MOST_FOUND = 5
@@ -33,13 +34,13 @@ def _load(
 @GROUP.read("skills:read")
 def _search(context: ToolContext, text: str) -> Json:
     """Find skills and further tools for a task, such as saving or changing something."""
-    toolbox = Toolbox(context, for_agent=context.conversation is not None)
+    toolbox = Toolbox(context)
     near = context.library.search_skills(text, 4 * _MOST_FOUND)
     skills = [skill for skill in near if toolbox.offers_skill(skill)][:_MOST_FOUND]
     wording = {
         name: ([name.replace("_", " ")], list[str](), tool.spec.description)
         for tool in toolbox.offered()
-        if (group := group_of(name := tool.spec.name)) in MANAGEMENT_GROUPS or group not in GROUPS
+        if group_of(name := tool.spec.name) not in ANSWERING_GROUPS
     }
     tools = SearchIndex(wording).search(text, _MOST_FOUND)
     if context.conversation:
@@ -56,14 +57,13 @@ def _read_file(context: ToolContext, name: Annotated[str, "The skill."], path: s
 
 
 def listing(skill: Skill) -> str:
-    takes = ", ".join(p.name + "?" * (not p.required) for p in skill.parameters)
+    takes = parameter_list(skill.parameters)
     return f"{skill.id}{f'({takes})' * bool(takes)}: {shorten(skill.description, 300)}"
 
 
 def _usable(context: ToolContext, name: str) -> Skill:
     skill = context.library.skill(name)
-    toolbox = Toolbox(context, for_agent=context.conversation is not None)
-    if missing := [tool for tool in skill.tools if not toolbox.offer(tool)]:
+    if missing := Toolbox(context).lacking(skill):
         raise NotFoundError(
             f"The skill {skill.id} is not available: it needs {', '.join(missing)}, which this "
             "role or installation lacks."

@@ -9,12 +9,11 @@ from seizu_core.store.records import Record, checked_name
 from seizu_core.store.sessions import new_id
 from seizu_core.text import counted
 from seizu_core.tools.context import Edit, ToolContext
-from seizu_core.tools.groups.shapes import described, given, saved
+from seizu_core.tools.groups.shapes import IdOrName, described, given, saved
 from seizu_core.tools.tool import Group, Json
 
 GROUP = Group("spaces")
 _reads, _writes = GROUP.read("spaces:read"), GROUP.change("spaces:write")
-_Id = Annotated[str, "Its id or name."]
 
 
 @_reads
@@ -24,20 +23,20 @@ def _list(context: ToolContext) -> Json:
 
 
 @_reads
-def _get(context: ToolContext, space_id: _Id) -> Json:
+def _get(context: ToolContext, space_id: IdOrName) -> Json:
     """Show a space."""
     return described(Spaces(context.database).get(space_id))
 
 
 @_reads
-def _list_subspaces(context: ToolContext, space_id: _Id) -> Json:
+def _list_subspaces(context: ToolContext, space_id: IdOrName) -> Json:
     """List a space's subspaces."""
     spaces = Spaces(context.database)
     return {"subspaces": [described(each) for each in spaces.subspaces(spaces.get(space_id))]}
 
 
 @GROUP.read("spaces:read", "reports:read")
-def _get_tree(context: ToolContext, space_id: _Id) -> Json:
+def _get_tree(context: ToolContext, space_id: IdOrName) -> Json:
     """Show a space with its subspaces and reports."""
     space = Spaces(context.database).get(space_id)
     reports = [
@@ -58,7 +57,10 @@ def _create(context: ToolContext, name: str, description: str = "") -> Edit:
 
 @_writes
 def _update(
-    context: ToolContext, space_id: _Id, name: str | None = None, description: str | None = None
+    context: ToolContext,
+    space_id: IdOrName,
+    name: str | None = None,
+    description: str | None = None,
 ) -> Edit:
     """Rename or describe a space."""
     spaces = Spaces(context.database)
@@ -70,7 +72,7 @@ def _update(
 
 
 @GROUP.change("spaces:delete")
-def _delete(context: ToolContext, space_id: _Id) -> Edit:
+def _delete(context: ToolContext, space_id: IdOrName) -> Edit:
     """Delete a space that holds no reports, with its subspaces."""
     spaces = Spaces(context.database)
     space = spaces.get(space_id)
@@ -84,7 +86,7 @@ def _delete(context: ToolContext, space_id: _Id) -> Edit:
 
 
 @_writes
-def _create_subspace(context: ToolContext, space_id: _Id, name: str) -> Edit:
+def _create_subspace(context: ToolContext, space_id: IdOrName, name: str) -> Edit:
     """Create a subspace in a space."""
     spaces, id_ = Spaces(context.database), new_id()
     space = spaces.get(space_id)
@@ -95,7 +97,9 @@ def _create_subspace(context: ToolContext, space_id: _Id, name: str) -> Edit:
 
 
 @_writes
-def _update_subspace(context: ToolContext, space_id: _Id, subspace_id: _Id, name: str) -> Edit:
+def _update_subspace(
+    context: ToolContext, space_id: IdOrName, subspace_id: IdOrName, name: str
+) -> Edit:
     """Rename a subspace."""
     spaces = Spaces(context.database)
     subspace = spaces.subspace(space := spaces.get(space_id), subspace_id)
@@ -106,7 +110,7 @@ def _update_subspace(context: ToolContext, space_id: _Id, subspace_id: _Id, name
 
 
 @GROUP.change("spaces:delete")
-def _delete_subspace(context: ToolContext, space_id: _Id, subspace_id: _Id) -> Edit:
+def _delete_subspace(context: ToolContext, space_id: IdOrName, subspace_id: IdOrName) -> Edit:
     """Delete a subspace. Its reports stay in the space."""
     spaces, reports = Spaces(context.database), Reports(context.database, context.actor)
     subspace = spaces.subspace(space := spaces.get(space_id), subspace_id)
@@ -118,7 +122,7 @@ def _delete_subspace(context: ToolContext, space_id: _Id, subspace_id: _Id) -> E
 @_writes
 def _set_overview(
     context: ToolContext,
-    space_id: _Id,
+    space_id: IdOrName,
     report_id: Annotated[str, "A report in the space. Leave it out for none."] = "",
 ) -> Edit:
     """Choose the report that stands for a space."""
@@ -135,7 +139,7 @@ def _set_overview(
 @GROUP.change("reports:write", "spaces:read")
 def _set_report_space(
     context: ToolContext,
-    report_id: _Id,
+    report_id: IdOrName,
     space_id: Annotated[str, "Leave it out to take the report out of its space."] = "",
     subspace_id: str = "",
 ) -> Edit:
