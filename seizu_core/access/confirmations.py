@@ -130,7 +130,8 @@ class Confirmations:
             *(timestamp(), self._expiry()),
         )
         self._log("request", asked := self.get(id_), asked.summary)
-        return asked
+        # However soon it expires, the turn must pause for it, and not end as if nothing waited.
+        return asked.model_copy(update={"status": "pending"})
 
     def _settle(self, found: Confirmation, status: str) -> Confirmation:
         self._db.execute("UPDATE confirmations SET status = ? WHERE id = ?", status, found.id)

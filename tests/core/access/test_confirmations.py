@@ -54,9 +54,10 @@ async def test_a_change_that_failed_is_a_caveat_whatever_the_model_says(agent):
 
 @pytest.mark.parametrize("approved_first", [False, True])
 async def test_an_expired_approval_asks_afresh(agent_with, approved_first):
-    hasty, agent = await agent_with(action_confirmation_ttl_seconds=0.001), await agent_with()
+    hasty, agent = await agent_with(action_confirmation_ttl_seconds=1e-9), await agent_with()
     paused = await (agent if approved_first else hasty).tries(new_space())
     (old,) = paused.confirmations
+    assert paused.outcome == "blocked"
     if approved_first:
         await hasty.client.decide(old.id, approve=True)
     await asyncio.sleep(0.01)
