@@ -8,6 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from seizu_cli.commands import LazyCommands
 from seizu_cli.exits import BROKEN_PIPE, exit_code_for
 from seizu_cli.output import complain
 from seizu_core.errors import SeizuError
@@ -17,6 +18,10 @@ _HAVE_THEIR_OWN_ROLE = (["ask"], ["users"])
 
 
 class RootGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.commands = LazyCommands()
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Lets the global options stand after the command too."""
         front, rest, words = list[str](), list[str](), iter(args)

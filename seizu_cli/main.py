@@ -9,60 +9,22 @@ from typing import Annotated
 import typer
 
 from seizu_cli import options
-from seizu_cli.commands import (
-    ask,
-    audit,
-    config,
-    confirmations,
-    doctor,
-    evaluate,
-    graph,
-    init,
-    keys,
-    plugins,
-    profiles,
-    query,
-    recheck,
-    reports,
-    roles,
-    sessions,
-    tools,
-    usage,
-    users,
-)
 from seizu_cli.groups import RootGroup
-from seizu_cli.runtime import GLOBAL_OPTIONS
+from seizu_cli.runtime import GLOBAL_OPTIONS, is_interactive
 from seizu_core import __version__
+from seizu_core.errors import UsageError
 
 app = typer.Typer(
     name="seizu",
     cls=RootGroup,
-    help="Ask questions about a security graph, and see the evidence for each answer.",
-    epilog='Try: seizu ask --demo "Which S3 buckets are public?"',
-    no_args_is_help=True,
+    help="Ask questions about a security graph, and see the evidence for each answer.\n\n"
+    "With no command, it opens the terminal app.",
+    epilog="Try: seizu --demo",
+    subcommand_metavar="[COMMAND [ARGS]...]",
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(ask.ask)
-app.command()(query.query)
-app.command()(recheck.recheck)
-app.command("eval")(evaluate.evaluate)
-app.command()(usage.usage)
-app.command()(init.init)
-app.command()(doctor.doctor)
-app.add_typer(graph.app, name="graph")
-app.add_typer(tools.app, name="tools")
-app.add_typer(reports.app, name="reports")
-app.add_typer(plugins.app, name="plugins")
-app.add_typer(sessions.app, name="sessions")
-app.add_typer(confirmations.app, name="confirmations")
-app.add_typer(audit.app, name="audit")
-app.add_typer(roles.app, name="roles")
-app.add_typer(users.app, name="users")
-app.add_typer(profiles.app, name="profiles")
-app.add_typer(config.app, name="config")
-app.add_typer(keys.app, name="keys")
 
 
 def _show_version(wanted: bool) -> None:
@@ -71,8 +33,17 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _global_options(
+    context: typer.Context,
+    demo: options.Demo = False,
+    graph: options.GraphName = None,
+    continue_: options.Continue = False,
+    session: options.Session = None,
+    model: options.ModelName = None,
+    profile: options.ProfileName = None,
+    effort: options.Effort = None,
+    budget: options.Budget = None,
     env_file: Annotated[
         Path | None, typer.Option(help="Read settings and keys from this .env file.")
     ] = None,
@@ -94,6 +65,24 @@ def _global_options(
     if user := options.named("--as", user):
         os.environ["SEIZU_USER"] = user
         GLOBAL_OPTIONS.extend(("--as", user))
+    texts = (graph, session, model, profile, effort, budget)
+    if command := context.invoked_subcommand:
+        if demo or continue_ or any(text is not None for text in texts):
+            raise UsageError(
+                f"An option before `{command}` is for the app, which does not open with a command.",
+                hint=f"Put it after the command: seizu {command} --demo …",
+            )
+    elif not (is_interactive() and sys.stdout.isatty()):
+        print(context.get_help(), file=sys.stderr)
+        raise UsageError("The app needs a terminal.", hint="In a script, use `seizu ask`.")
+    else:
+        from seizu_cli.commands.tui import open_app
+        from seizu_cli.tui.launch import Launch
+
+        options.refuse_together("-c", continue_, "--session", session is not None)
+        target = options.chosen_graph(demo, graph)
+        launch = Launch(target, continue_ or session is not None, session, model, profile, effort)
+        open_app(launch, options.parsed_dollars(budget))
 
 
 def run() -> None:

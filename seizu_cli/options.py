@@ -38,6 +38,8 @@ Effort = Annotated[
 Budget = Annotated[
     str | None, typer.Option("--budget", metavar="USD", help="The most that a question may cost.")
 ]
+Continue = Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest session.")]
+Session = Annotated[str | None, typer.Option(metavar="ID", help="Go on with this session.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 StreamJson = Annotated[
@@ -88,6 +90,11 @@ def chosen_graph(demo: bool, *names: str | None) -> str | None:
     if len(given) > 1:
         raise UsageError("More than one graph is named.", hint="Give either --demo or --graph.")
     return given[0] if given else None
+
+
+def refuse_together(first: str, first_given: bool, second: str, second_given: bool) -> None:
+    if first_given and second_given:
+        raise UsageError(f"{first} and {second} cannot be used together.", hint="Choose one.")
 
 
 def named(flag: str, value: str | None) -> str | None:

@@ -65,6 +65,7 @@ class ToolMessage(Frozen):
     """The error is a denial, or a permission that is missing."""
     evidence_id: str | None = None
     change: Change | None = None
+    seconds: float = 0.0
 
 
 Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage

@@ -12,7 +12,7 @@ from seizu_cli.groups import as_seizu_error
 from seizu_cli.output import complain
 from seizu_cli.piped import has_pipe, read_piped
 from seizu_cli.runtime import with_client
-from seizu_core.errors import BlockedError, UsageError
+from seizu_core.errors import BlockedError
 
 if TYPE_CHECKING:
     from seizu_core.results import Outcome, TurnResult
@@ -30,12 +30,8 @@ def ask(
     profile: options.ProfileName = None,
     effort: options.Effort = None,
     budget: options.Budget = None,
-    continue_: Annotated[
-        bool, typer.Option("--continue", "-c", help="Go on with the latest session.")
-    ] = False,
-    session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Go on with this session.")
-    ] = None,
+    continue_: options.Continue = False,
+    session: options.Session = None,
     stdin: Annotated[
         bool | None,
         typer.Option(help="Wait for context on standard input however long it takes, or skip it."),
@@ -69,8 +65,8 @@ def ask(
         return await follow(client, turn, as_json, as_stream)
 
     try:
-        _refuse_together("--json", as_json, "--stream-json", as_stream)
-        _refuse_together("-c", continue_, "--session", session is not None)
+        options.refuse_together("--json", as_json, "--stream-json", as_stream)
+        options.refuse_together("-c", continue_, "--session", session is not None)
         target = options.chosen_graph(demo, graph)
         cap = options.parsed_dollars(budget)
         text, context = _question_and_context(" ".join(question or ()), stdin)
@@ -90,11 +86,6 @@ def _question_and_context(argument: str, stdin: bool | None) -> tuple[str, str]:
     if stdin or (stdin is None and has_pipe()):
         return argument, read_piped(patient=bool(stdin))
     return argument, ""
-
-
-def _refuse_together(first: str, first_given: bool, second: str, second_given: bool) -> None:
-    if first_given and second_given:
-        raise UsageError(f"{first} and {second} cannot be used together.", hint="Choose one.")
 
 
 def _report_as_json(error: Exception, as_stream: bool) -> int:

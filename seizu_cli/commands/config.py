@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,10 +10,10 @@ from seizu_cli import options
 from seizu_cli.groups import noun
 from seizu_cli.output import note, remark, say, say_json
 from seizu_cli.piped import read_secret
+from seizu_cli.setup import Changes, save_changes
 from seizu_core.errors import UsageError
 
 if TYPE_CHECKING:
-    from seizu_core.models.profile import Profile
     from seizu_core.settings import Settings
 
 app = noun("Show and change settings.")
@@ -86,34 +84,13 @@ def path(as_json: options.Json = False) -> None:
         print_rows(["what", "where"], [[name, str(place)] for name, place in places.items()])
 
 
-def save_settings(changes: dict[str, str | None]) -> None:
-    from seizu_core.settings.config_file import change_config
+def save_settings(changes: Changes) -> None:
     from seizu_core.settings.folders import Folders
 
-    file = Folders.locate().config_file
-    change_config(file, changes)
-    note(f"Saved {file}.")
-    for name in map(str.upper, changes):
-        if os.environ.get(name):
-            remark("Warning", f"{name} is also set in the environment, which wins.")
-    if "CHAT_LLM_MODEL" in map(str.upper, changes) and (profile := _default_profile()):
-        remark(
-            "Warning",
-            f"Questions still go to {profile.primary.model_id}, since the default profile wins "
-            f"over CHAT_LLM_MODEL. Change or delete {profile.name} with `seizu profiles`.",
-        )
-
-
-def _default_profile() -> Profile | None:
-    """Found without the settings, which may be in the middle of a repair."""
-    from seizu_core.models.profiles import Profiles
-    from seizu_core.settings.folders import Folders
-    from seizu_core.store.database import Database
-
-    if not (path := Folders.locate().database).exists():
-        return None
-    with closing(Database(path)) as database:
-        return Profiles(database).default()
+    warnings = save_changes(changes)
+    note(f"Saved {Folders.locate().config_file}.")
+    for warning in warnings:
+        remark("Warning", warning)
 
 
 def _described(settings: Settings, field: str) -> dict[str, Any]:

@@ -58,10 +58,10 @@ def show(
     from seizu_cli.render.profiles import print_lineup
     from seizu_core.models.lineup import from_profile
 
-    def work(client: LocalClient) -> None:
+    async def work(client: LocalClient) -> None:
         if name is not None:
             if version is not None:
-                client.profile_history(name)  # An older version needs the same permission.
+                await client.profile_history(name)  # An older version needs the same permission.
             profile = client.profiles.get(name, version)
             print_lineup(profile, from_profile(client.settings, profile, effort), as_json)
             return
@@ -73,7 +73,7 @@ def show(
         usual = client.profiles.get(lineup.profile_id) if lineup.profile_id else None
         print_lineup(usual, lineup, as_json)
 
-    _with(work)
+    with_client(work)
 
 
 @app.command()
@@ -155,7 +155,7 @@ def history(name: Name, as_json: options.Json = False) -> None:
     """List a profile's versions, the latest first."""
     from seizu_cli.render.profiles import print_history
 
-    print_history(_with(lambda client: client.profile_history(name)), as_json)
+    print_history(with_client(lambda client: client.profile_history(name)), as_json)
 
 
 @app.command()

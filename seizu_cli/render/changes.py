@@ -24,11 +24,14 @@ def print_proposal(proposal: Proposal, stream: TextIO | None = None) -> None:
 
 
 def _folded(line: str, stream: TextIO) -> list[str]:
-    """Each piece repeats the sign, so that the end of a long line cannot pass for another."""
     if not stream.isatty():
         return [line]
+    return folded(line, (os.get_terminal_size(stream.fileno()).columns or 80) - 2)
+
+
+def folded(line: str, width: int) -> list[str]:
+    """Each piece repeats the sign, so that the end of a long line cannot pass for another."""
     from rich.cells import chop_cells
 
-    width = os.get_terminal_size(stream.fileno()).columns or 80
-    first, *rest = chop_cells(line[1:].expandtabs(4), max(10, width - 4)) or [""]
+    first, *rest = chop_cells(line[1:].expandtabs(4), max(10, width - 2)) or [""]
     return [line[:1] + first, *(f"{line[:1]}↪{piece}" for piece in rest)]

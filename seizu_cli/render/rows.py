@@ -4,7 +4,7 @@ import csv
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TextIO
 
 from seizu_cli.options import Format
 from seizu_cli.output import note, remark, say, say_json
@@ -57,8 +57,7 @@ def print_rows(
         for row in rows:
             say_json(dict(zip(columns, row, strict=True)), one_line=True)
     elif format_ is Format.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows([_csv_cell(cell) for cell in row] for row in (columns, *rows))
+        write_csv(sys.stdout, columns, rows)
     elif not columns:
         return
     elif format_ is Format.MARKDOWN:
@@ -70,6 +69,11 @@ def print_rows(
     else:
         lines = ((cell_text(cell).translate(_ONE_LINE) for cell in row) for row in (columns, *rows))
         say("\n".join(map("\t".join, lines)))
+
+
+def write_csv(file: TextIO, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerows([_csv_cell(cell) for cell in row] for row in (columns, *rows))
 
 
 def local_time(timestamp: str) -> str:

@@ -57,14 +57,12 @@ def _print_detail(name: str, profile: Profile, schema: GraphSchema, masker: Mask
 
 
 def _as_json(schema: GraphSchema, names: list[str], masker: Masker) -> dict[str, object]:
-    document = schema.model_dump(exclude={"label_sets"})
+    document = schema.masked(masker).model_dump(exclude={"label_sets"})
     document["last_sync"] = schema.last_sync
     for kind in ("labels", "relationship_types"):
         document[kind] = {n: p for n, p in document[kind].items() if n in names or not names}
         for profile in document[kind].values():
             del profile["lagging_names"]
-            for key, found in profile["properties"].items():
-                found["values"] = masker.sample_values(key, found["values"])
     if names:
         involved = ({*p["start"], p["type"], *p["end"]} for p in document["patterns"])
         pairs = zip(document["patterns"], involved, strict=True)

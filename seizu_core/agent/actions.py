@@ -151,19 +151,19 @@ class Actions:
         transcript, output, told = self._transcript, finished.output, dict[str, Any]()
         if isinstance(output, Confirmation):
             return
+        seconds = round(finished.seconds, 3)
         if isinstance(output, Evidence):
-            told["evidence"] = transcript.add_evidence(call, output)
+            told["evidence"] = transcript.add_evidence(call, output, seconds)
         elif isinstance(output, Done):
-            transcript.add_output(call, output.result, output.change)
+            transcript.add_output(call, output.result, output.change, seconds)
             told["change"] = output.change
         else:
-            transcript.add_error(call, output)
+            transcript.add_error(call, output, seconds)
             told["error"] = str(output)
         if is_change := self._is_change(call):
             self._gate.confirmations.withdraw(transcript.session_id, transcript.turn_id, call.id)
         if isinstance(output, BlockedError):
             transcript.refusal(call.name, output, is_change)
-        seconds = round(finished.seconds, 3)
         self._emit(ToolResultEvent(call_id=call.id, tool=call.name, seconds=seconds, **told))
 
 

@@ -47,9 +47,7 @@ async def whole_reply(
         )
         return AssistantMessage(text=stitcher.text)
     if reply.finish_reason == "length" and not reply.message.tool_calls:
-        message = (
-            "The model reached its output limit. To get the rest, run `seizu ask -c continue`."
-        )
+        message = "The model reached its output limit. To get the rest, ask it to continue."
         transcript.caveat("output_limit", message, partial=True)
     elif reply.finish_reason == "content_filter":
         transcript.caveat(

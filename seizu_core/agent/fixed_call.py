@@ -9,7 +9,8 @@ from seizu_core.errors import BlockedError
 from seizu_core.events import Emit, TextEvent
 from seizu_core.evidence.cells import escape_markdown
 from seizu_core.messages import AssistantMessage, ToolCall
-from seizu_core.text import compact_json
+from seizu_core.results import Evidence
+from seizu_core.text import compact_json, counted
 
 
 def add_call(transcript: Transcript, tool: str, arguments: dict[str, Any]) -> None:
@@ -26,6 +27,25 @@ async def carry_out(actions: Actions, transcript: Transcript, emit: Emit) -> str
     if errors and not isinstance(errors[0], BlockedError):
         raise errors[0]
     return say(answer, transcript, emit)
+
+
+async def read_for_user(actions: Actions, transcript: Transcript, emit: Emit) -> str:
+    """Makes the open call, which is a read, and says how much it found."""
+    for error in await actions.run():
+        raise error
+    # No model has read the rows yet, so none has seen only a part of them.
+    transcript.caveats.clear()
+    return say(finding(transcript.evidence[0]) + ".", transcript, emit)
+
+
+def finding(evidence: Evidence) -> str:
+    if evidence.inconclusive:
+        return f"**No answer:** the graph lacks something that this query needs [{evidence.id}]"
+    if not evidence.rows:
+        return f"**None found** [{evidence.id}]"
+    count = counted(len(evidence.rows), "row")
+    heading = f"**The first {count}**; there are more" if evidence.truncated else f"**{count}**"
+    return f"{heading} [{evidence.id}]"
 
 
 def say(answer: str, transcript: Transcript, emit: Emit) -> str:

@@ -3,15 +3,13 @@
 import re
 
 from seizu_core.agent.actions import Actions
-from seizu_core.agent.fixed_call import add_call, carry_out, say
+from seizu_core.agent.fixed_call import add_call, carry_out, finding, say
 from seizu_core.agent.transcript import Transcript
 from seizu_core.errors import BlockedError, QueryError
 from seizu_core.events import Emit
 from seizu_core.evidence.cells import escape_markdown, markdown_table
 from seizu_core.extensions.catalogue import Catalogue
 from seizu_core.extensions.matching import Fit, NoFit, match_question
-from seizu_core.results import Evidence
-from seizu_core.text import counted
 
 _NEAREST_SHOWN = 4
 _MAKE_A_REPORT = re.compile(
@@ -49,21 +47,13 @@ async def _run(fit: Fit, actions: Actions, transcript: Transcript) -> str:
     (evidence,) = transcript.evidence
     given = {name: value for name, value in evidence.params.items() if value is not None}
     using = ", ".join(f"{name} = {escape_markdown(str(value))}" for name, value in given.items())
+    table = markdown_table(evidence.columns, evidence.rows)
     return (
         f"No model is configured, so Seizu ran the closest saved query, `{fit.query.id}`"
         f"{' with ' * bool(using)}{using}. {escape_markdown(fit.query.description)}\n\n"
-        + _finding(evidence)
+        + finding(evidence)
+        + (f":\n\n{table}" if evidence.rows and not evidence.inconclusive else ".")
     )
-
-
-def _finding(evidence: Evidence) -> str:
-    if evidence.inconclusive:
-        return f"**No answer:** the graph lacks something that this query needs [{evidence.id}]."
-    if not evidence.rows:
-        return f"**None found** [{evidence.id}]."
-    count = counted(len(evidence.rows), "row")
-    heading = f"**The first {count}**; there are more" if evidence.truncated else f"**{count}**"
-    return f"{heading} [{evidence.id}]:\n\n{markdown_table(evidence.columns, evidence.rows)}"
 
 
 def _no_fit(match: NoFit) -> str:

@@ -28,9 +28,11 @@ def skills_to_list(
 
 
 def triggered(library: Library, toolbox: Toolbox, question: str) -> list[Skill]:
-    """Those whose author named a phrase that the question holds."""
+    """Those that the question names, or for which their author named a phrase that it holds."""
     asked = " ".join(question.casefold().split())
-    found = (s for s in library.skills if any(t.casefold() in asked for t in s.triggers if t))
+    found = (
+        s for s in library.skills if any(t.casefold() in asked for t in (s.id, *s.triggers) if t)
+    )
     return [skill for skill in found if toolbox.offers_skill(skill)]
 
 

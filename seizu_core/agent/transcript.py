@@ -84,7 +84,7 @@ class Transcript:
         self.rounds.append([])
         self.unsaved_text = ""
 
-    def add_evidence(self, call: ToolCall, unnumbered: Evidence) -> Evidence:
+    def add_evidence(self, call: ToolCall, unnumbered: Evidence, seconds: float) -> Evidence:
         number = self._earlier_evidence + len(self.evidence) + 1
         evidence = unnumbered.model_copy(update={"id": f"E{number}"})
         doubtful = sum(earlier.inconclusive for earlier in self.evidence)
@@ -92,16 +92,18 @@ class Transcript:
         if cut:
             message = f"{evidence.id} is large, so the model was given its totals and a part of it."
             self.caveat("context_cut", message)
-        self._add_result(call, content, evidence=evidence)
+        self._add_result(call, content, evidence=evidence, seconds=seconds)
         self.rounds[-1].append(evidence)
         return evidence
 
-    def add_output(self, call: ToolCall, output: object, change: Change | None) -> None:
-        self._add_result(call, compact_json(output), change=change)
+    def add_output(
+        self, call: ToolCall, output: object, change: Change | None, seconds: float
+    ) -> None:
+        self._add_result(call, compact_json(output), change=change, seconds=seconds)
 
-    def add_error(self, call: ToolCall, error: SeizuError) -> None:
+    def add_error(self, call: ToolCall, error: SeizuError, seconds: float) -> None:
         content, refused = compact_json({"error": str(error)}), isinstance(error, BlockedError)
-        self._add_result(call, content, is_error=True, was_refused=refused)
+        self._add_result(call, content, is_error=True, was_refused=refused, seconds=seconds)
 
     def add_usage(self, model: str, phase: str, usage: Usage) -> None:
         self.usage += usage

@@ -18,6 +18,11 @@ def history_budget(settings: Settings, window: int) -> int:
     return min(share, settings.chat_llm_context_max_tokens or share)
 
 
+def summary_budget(settings: Settings, history: int) -> int:
+    most = min(settings.chat_llm_history_summary_max_tokens, history // 4)
+    return most * settings.chat_llm_history_compaction
+
+
 def briefing_budget(settings: Settings, window: int) -> int:
     """A briefing stays in the history, where a large one would soon force a compaction."""
     return min(MAX_BRIEFING_TOKENS, window // 8, max(500, history_budget(settings, window) // 6))
@@ -47,7 +52,7 @@ class History:
         fits = len(messages_of(self.turns)) <= cap and counter.fits(self.messages(), budget)
         if fits and (condensing or not self.digest.lines):
             return self
-        summary = min(settings.chat_llm_history_summary_max_tokens, budget // 4) * condensing
+        summary = summary_budget(settings, budget)
         room = budget - summary
         kept = self._latest_within(counter, room, cap)
         if condensing:

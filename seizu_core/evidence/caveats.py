@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from seizu_core.graph.cypher.lexer import tokenize
+from seizu_core.graph.cypher.lexer import labels_and_types
 from seizu_core.results import Evidence, QueryWarning, Remark, TurnResult
 from seizu_core.text import counted
 from seizu_core.wording import name_terms, plain, terms
@@ -76,7 +75,7 @@ def _repairs(later: Evidence, earlier: Evidence, question: str) -> bool:
         return False
     if later.inconclusive or any(warning.casts_doubt for warning in later.warnings):
         return False
-    before, after = _names(earlier.query), _names(later.query)
+    before, after = labels_and_types(earlier.query), labels_and_types(later.query)
     covered = {term for name in after for term in name_terms(name)}
     asked = {plain(term) for term in terms(question)}
     unknown = {t for w in doubts if w.code == "unknown_label" for t in name_terms(w.subject)}
@@ -85,12 +84,3 @@ def _repairs(later: Evidence, earlier: Evidence, question: str) -> bool:
         return False
     suggested = {suggestion for warning in doubts for suggestion in warning.suggestions}
     return bool(after & (before | suggested) or unknown & covered)
-
-
-def _names(query: str) -> set[str]:
-    """The labels and relationship types in a query."""
-    return {
-        token.value
-        for before, token in pairwise(tokenize(query))
-        if before.text in (":", "|", "&") and token.is_name
-    }

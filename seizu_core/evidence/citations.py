@@ -17,7 +17,7 @@ def resolve_citations(
     """The citations that resolve, the evidence that they cite, and the text of the others."""
     resolved, cited, dangling = [], {}, []
     find = cache(find)
-    for id_, row in dict.fromkeys(_cited(answer)):
+    for id_, row in dict.fromkeys(cited_in(answer)):
         if (evidence := find(id_)) and (row is None or 1 <= row <= len(evidence.rows)):
             cited[id_] = evidence
             resolved.append(Citation(evidence=id_, row=row))
@@ -26,7 +26,7 @@ def resolve_citations(
     return resolved, [*cited.values()], dangling
 
 
-def _cited(answer: str) -> Iterator[tuple[str, int | None]]:
+def cited_in(answer: str) -> Iterator[tuple[str, int | None]]:
     """Besides [E1] and [E1:3], models write [E1, E2], [E1:1,4] and [E1:1-3]."""
     for group in CITATION.findall(answer):
         for citation in re.findall(_ONE, group):

@@ -52,6 +52,11 @@ def _without_key(settings: Settings, name: str) -> ModelChoice:
     return ModelChoice(name, provider, facts, direct)
 
 
+def facts_of(settings: Settings, name: str) -> ModelFacts:
+    """Without looking for the model's key, which may wake a keyring."""
+    return _without_key(settings, name).facts
+
+
 def context_window(settings: Settings, facts: ModelFacts) -> int:
     return (
         settings.chat_llm_context_window_tokens

@@ -16,6 +16,13 @@ class StoredCall(Frozen):
     usage: Usage
 
 
+class SessionSpending(Frozen):
+    cost_usd: float | None = 0.0
+    """None if some call had no price."""
+    context_tokens: int = 0
+    """What the latest call read and wrote, which the next one will read."""
+
+
 class Calls:
     def __init__(self, database: Database, user_id: str) -> None:
         self._db = database
@@ -37,3 +44,13 @@ class Calls:
             *(moment, session_id, self._user_id),
         )
         return [StoredCall(**row, usage=Usage(**row, calls=1)) for row in rows]
+
+    def of_session(self, session_id: str) -> SessionSpending:
+        (row,) = self._db.rows(
+            """SELECT CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END
+            AS cost_usd, coalesce((SELECT input_tokens + output_tokens FROM calls
+                WHERE session_id = ? ORDER BY created_at DESC LIMIT 1), 0) AS context_tokens
+            FROM calls WHERE session_id = ?""",
+            *(session_id, session_id),
+        )
+        return SessionSpending(**row)

@@ -118,4 +118,5 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             for verb in ("update", "delete")
         ),
     ),
+    ("CREATE INDEX calls_by_session ON calls (session_id, created_at)",),
 )

@@ -46,6 +46,27 @@ class Sessions:
             *(session_id, title, graph, now, now, self._user_id),
         )
 
+    def fork(self, source: Session, through_turn: int, title: str) -> Session:
+        """A new session that starts with copies of these turns. What they cost stays behind."""
+        with self._db.transaction():
+            self.create(id_ := new_id(), title, source.graph)
+            if source.profile_id:
+                self.lock_to_profile(id_, source.profile_id)
+            for turn in self._db.rows(
+                "SELECT id FROM turns WHERE session_id = ? AND number <= ?", source.id, through_turn
+            ):
+                self._copy_turn(turn["id"], id_)
+        return self.get(id_)
+
+    def questions(self, limit: int) -> list[str]:
+        """The latest first, each once."""
+        rows = self._db.rows(
+            """SELECT t.question FROM turns t JOIN sessions s ON s.id = t.session_id
+            WHERE s.user_id = ? ORDER BY t.created_at DESC LIMIT ?""",
+            *(self._user_id, limit),
+        )
+        return list(dict.fromkeys(row["question"] for row in rows))
+
     def lock_to_profile(self, session_id: str, profile_id: str) -> None:
         self._db.execute("UPDATE sessions SET profile_id = ? WHERE id = ?", profile_id, session_id)
 
@@ -92,6 +113,23 @@ class Sessions:
 
     def delete(self, session_id: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE id = ?", session_id)
+
+    def _copy_turn(self, turn_id: str, session_id: str) -> None:
+        copy = new_id()
+        kept = "number, question, model, lineup, answer, outcome, report, created_at, finished_at"
+        self._db.execute(
+            f"INSERT INTO turns (id, session_id, {kept}) SELECT ?, ?, {kept} FROM turns WHERE id=?",
+            *(copy, session_id, turn_id),
+        )
+        self._db.execute(
+            "INSERT INTO messages SELECT ?, number, body, created_at FROM messages WHERE turn_id=?",
+            *(copy, turn_id),
+        )
+        self._db.execute(
+            """INSERT INTO evidence SELECT ?, number, ?, body, created_at FROM evidence
+            WHERE turn_id = ?""",
+            *(session_id, copy, turn_id),
+        )
 
     def _select(self, where: str, *params: object, limit: int) -> list[Session]:
         rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit)

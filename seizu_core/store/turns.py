@@ -16,6 +16,7 @@ from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
 
 _REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "confirmations"}
+_NO_END = 2**31 - 1
 
 
 class Pause(Frozen):
@@ -122,19 +123,30 @@ class Turns:
             "UPDATE turns SET outcome = NULL, finished_at = NULL WHERE id = ?", turn_id
         )
 
-    def of_session(self, session_id: str, after: int = 0) -> list[StoredTurn]:
-        """The turns whose number is above `after`."""
+    def of_session(
+        self, session_id: str, after: int = 0, through: int | None = None
+    ) -> list[StoredTurn]:
+        """The turns whose number is above `after`, and at most `through`."""
+        span = (session_id, after + 1, _NO_END if through is None else through)
         turns = self._db.rows(
-            "SELECT * FROM turns WHERE session_id = ? AND number > ? ORDER BY number",
-            *(session_id, after),
+            "SELECT * FROM turns WHERE session_id = ? AND number BETWEEN ? AND ? ORDER BY number",
+            *span,
         )
-        messages = self._bodies("messages", session_id, after)
-        evidence = self._bodies("evidence", session_id, after)
+        messages, evidence = self._bodies("messages", *span), self._bodies("evidence", *span)
         return [_stored_turn(row, messages[row["id"]], evidence[row["id"]]) for row in turns]
 
     def latest(self, session_id: str) -> StoredTurn | None:
         number = self._highest_number("turns", session_id)
         return next(iter(self.of_session(session_id, after=number - 1)), None)
+
+    def latest_lineup(self, session_id: str) -> dict[str, Any] | None:
+        """Of the latest turn that had a model."""
+        rows = self._db.rows(
+            """SELECT lineup FROM turns WHERE session_id = ? AND lineup IS NOT NULL
+            ORDER BY number DESC LIMIT 1""",
+            session_id,
+        )
+        return json.loads(rows[0]["lineup"]) if rows else None
 
     def pause(self, turn_id: str) -> Pause | None:
         rows = self._db.rows("SELECT pause FROM turns WHERE id = ? AND pause IS NOT NULL", turn_id)
@@ -158,12 +170,12 @@ class Turns:
         )
         return int(row["number"] or 0)
 
-    def _bodies(self, table: str, session_id: str, after: int) -> dict[str, list[dict[str, Any]]]:
+    def _bodies(self, table: str, *span: object) -> dict[str, list[dict[str, Any]]]:
         bodies = defaultdict(list)
         for row in self._db.rows(
             f"""SELECT x.turn_id, x.body FROM {table} x JOIN turns t ON t.id = x.turn_id
-            WHERE t.session_id = ? AND t.number > ? ORDER BY x.number""",
-            *(session_id, after),
+            WHERE t.session_id = ? AND t.number BETWEEN ? AND ? ORDER BY x.number""",
+            *span,
         ):
             bodies[row["turn_id"]].append(json.loads(row["body"]))
         return bodies

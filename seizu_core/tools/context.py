@@ -27,6 +27,8 @@ class Conversation:
     disclose: Callable[[Iterable[str]], None]
     """Shows these tools to the model from now on."""
     bypass: bool = False
+    by_user: bool = False
+    """The call is a read that the user wrote, and needs no leave for the agent to act."""
 
 
 @dataclass(frozen=True)

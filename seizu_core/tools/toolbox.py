@@ -38,9 +38,11 @@ def registered_tools() -> Iterator[Tool]:
 
 class Toolbox:
     def __init__(self, context: ToolContext, *, for_agent: bool = False) -> None:
-        """In a conversation it is always the agent's."""
+        """In a conversation it is the agent's, unless the user makes the call."""
         self._context = context
-        self._for_agent = for_agent or context.conversation is not None
+        self._for_agent = for_agent or bool(
+            context.conversation and not context.conversation.by_user
+        )
 
     def find(self, name: str) -> Tool | None:
         """A hidden tool does not exist."""

@@ -25,14 +25,19 @@ if TYPE_CHECKING:
     from seizu_core.budget.report import UsageReport
     from seizu_core.events import Emit
     from seizu_core.extensions.catalogue import Catalogue
+    from seizu_core.extensions.saved_query import SavedQuery
     from seizu_core.graph.port import Graph, Plan
     from seizu_core.graph.reader import GraphReader
+    from seizu_core.graph.schema.model import GraphSchema
     from seizu_core.models.lineup import Lineup
     from seizu_core.models.profile import Profile
     from seizu_core.models.profiles import Profiles
+    from seizu_core.store.calls import SessionSpending
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
     from seizu_core.tools.gate import ToolGate
+    from seizu_core.turns.overview import GraphOverview, Surroundings
+    from seizu_core.turns.selection import Selection, Standing
 
 DEFAULT_ROW_LIMIT = 1000
 
@@ -72,6 +77,20 @@ class LocalClient:
             return await run_turn(self._workspace, asked, emit)
 
         return self._start(run)
+
+    def run_read(
+        self,
+        said: str,
+        tool: str,
+        arguments: dict[str, Any],
+        *,
+        graph: str | None = None,
+        session_id: str | None = None,
+    ) -> Turn:
+        from seizu_core.turns.runner import Question, run_read
+
+        asked = Question(said, graph=graph, session_id=session_id)
+        return self._start(lambda emit: run_read(self._workspace, asked, tool, arguments, emit))
 
     async def confirmations(self, session_id: str | None = None) -> list[Confirmation]:
         """The latest first, whatever their status."""
@@ -135,6 +154,35 @@ class LocalClient:
         self._workspace.require("query:execute", to="read the graph directly")
         return (await self._reader(name)).graph
 
+    async def surroundings(self) -> Surroundings:
+        from seizu_core.turns.overview import surroundings
+
+        return surroundings(self._workspace)
+
+    async def graph_named(self, name: str) -> str:
+        return resolve_target(self.settings, name)
+
+    async def overview(self, graph: str | None) -> GraphOverview:
+        from seizu_core.turns.overview import graph_overview
+
+        return await graph_overview(self._workspace, (await self._reader(graph)).graph)
+
+    async def schema(self, graph: str | None) -> GraphSchema:
+        from seizu_core.masking import Masker
+
+        schema = await (await self.graph(graph)).schema()
+        return schema.masked(Masker(self.settings.seizu_masked_properties))
+
+    async def saved_queries(self) -> list[SavedQuery]:
+        self._workspace.library.refresh()
+        return list(self.catalogue)
+
+    async def standing(self, wanted: Selection, session_id: str | None) -> Standing:
+        from seizu_core.turns.selection import standing
+
+        session = await self.session(session_id) if session_id else None
+        return standing(self._workspace, wanted, session)
+
     @property
     def catalogue(self) -> Catalogue:
         self._workspace.require("tools:read", to="read saved queries")
@@ -144,7 +192,16 @@ class LocalClient:
     def profiles(self) -> Profiles:
         return self._workspace.profiles
 
-    def profile_history(self, reference: str) -> list[Profile]:
+    async def list_profiles(self) -> list[Profile]:
+        return self.profiles.all()
+
+    async def restore_profile(self, reference: str, version: int) -> Profile:
+        return self.profiles.restore(reference, version)
+
+    async def set_default_profile(self, reference: str) -> Profile:
+        return self.profiles.make_default(reference)
+
+    async def profile_history(self, reference: str) -> list[Profile]:
         self._workspace.require("model_profiles:read", to="read a profile's history")
         return self.profiles.history(reference)
 
@@ -176,8 +233,30 @@ class LocalClient:
         store = self._workspace.sessions
         return store.latest() if reference is None else store.get(reference)
 
-    async def turns(self, session: Session) -> list[StoredTurn]:
-        return self._workspace.turns.of_session(session.id)
+    async def turns(
+        self, session: Session, after: int = 0, through: int | None = None
+    ) -> list[StoredTurn]:
+        return self._workspace.turns.of_session(session.id, after, through)
+
+    async def evidence(self, session: Session, evidence_id: str) -> Evidence | None:
+        return self._workspace.turns.evidence(session.id, evidence_id)
+
+    async def spending(self, session: Session) -> SessionSpending:
+        from seizu_core.store.calls import Calls
+
+        return Calls(self._workspace.database, self._workspace.actor().id).of_session(session.id)
+
+    async def questions(self, limit: int) -> list[str]:
+        return self._workspace.sessions.questions(limit)
+
+    async def fork_session(self, session: Session, through_turn: int, title: str) -> Session:
+        self._workspace.require("chat:use", to="fork a session")
+        return self._workspace.sessions.fork(session, through_turn, valid_unicode(title))
+
+    async def compact_session(self, session: Session, wanted: Selection) -> int:
+        from seizu_core.turns.preparation import compact
+
+        return await compact(self._workspace, session, wanted)
 
     async def rename_session(self, session: Session, title: str) -> None:
         self._workspace.sessions.rename(session.id, title)

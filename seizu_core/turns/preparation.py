@@ -9,18 +9,22 @@ from seizu_core.budget.limits import run_limits
 from seizu_core.budget.quote import Quote
 from seizu_core.context.digest import Digest, has_piped_input
 from seizu_core.context.fitting import Prompt
-from seizu_core.context.history import History, briefing_budget, history_budget
+from seizu_core.context.history import History, briefing_budget, history_budget, summary_budget
 from seizu_core.context.tokens import TokenCounter
+from seizu_core.errors import UsageError
 from seizu_core.events import Emit, NoticeEvent
 from seizu_core.messages import UserMessage
-from seizu_core.models.choice import ModelChoice, context_window
+from seizu_core.models.choice import ModelChoice, context_window, facts_of
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.settings import Settings
+from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 from seizu_core.store.working_state import WorkingState
 from seizu_core.text import counted
 from seizu_core.tools.context import ToolContext
+from seizu_core.turns.admission import holding_session
+from seizu_core.turns.selection import Selection, select_lineup
 from seizu_core.turns.workspace import Workspace
 
 _LEAST_HISTORY = 2000  # One question on a tiny budget must not wipe the session's memory.
@@ -81,6 +85,21 @@ async def _history(
             message += " It no longer sees the input that was piped to them."
         emit(NoticeEvent(code="compacted", message=message))
     return history
+
+
+async def compact(workspace: Workspace, session: Session, wanted: Selection) -> int:
+    """Condense all but the latest turn now. Returns how many turns that was."""
+    settings, state = workspace.settings, WorkingState(workspace.database, session.id)
+    if (lineup := select_lineup(workspace, wanted, session)) is None:
+        raise UsageError("There is no model, so there is no context to condense.")
+    facts = facts_of(settings, lineup.base.model)
+    room = summary_budget(settings, history_budget(settings, context_window(settings, facts)))
+    with holding_session(settings.folders.locks, session.id):
+        digest = state.get("digest", Digest) or Digest()
+        turns = workspace.turns.of_session(session.id, after=digest.through_turn)[:-1]
+        counter = TokenCounter(lineup.base.model, facts)
+        state.put("digest", await asyncio.to_thread(digest.adding, turns, counter, room))
+    return len(turns)
 
 
 def open_ledger(settings: Settings, lineup: Lineup, models: ModelPool) -> Ledger:

@@ -34,6 +34,7 @@ from seizu_core.turns.workspace import Workspace
 
 Start: TypeAlias = UserMessage | StoredTurn
 """A new question, or a paused turn."""
+OWN_READ = RowLimits(rows=1000, bytes=8_000_000)
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,17 @@ class Run:
     graph: str
     emit: Emit
     bypass: bool = False
+    by_user: bool = False
+    """The turn is one read that the user wrote."""
 
     async def without_model(
         self, start: Start, work: Callable[[Actions, Transcript, Emit], Awaitable[str]]
     ) -> TurnResult:
-        tools = await self._tools(self.workspace.settings.chat_tool_result_max_bytes)
+        settings = self.workspace.settings
+        if self.by_user:  # The user gets every row, and a later turn's model a part with totals.
+            tools = replace(await self._tools(settings.seizu_inline_result_bytes), limits=OWN_READ)
+        else:
+            tools = await self._tools(settings.chat_tool_result_max_bytes)
         schema = await tools.reader.graph.schema()
         transcript = self._begin(start, tools)
         actions = self._actions(tools, transcript, lambda _: None)
@@ -97,7 +104,12 @@ class Run:
         self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]
     ) -> Actions:
         conversation = Conversation(
-            self.session_id, transcript.turn_id, transcript.reopen, disclose, self.bypass
+            self.session_id,
+            transcript.turn_id,
+            transcript.reopen,
+            disclose,
+            self.bypass,
+            self.by_user,
         )
         return Actions(replace(tools, conversation=conversation), transcript, self.emit)
 
@@ -134,7 +146,8 @@ class Run:
                 workspace.sessions.lock_to_profile(session_id, lineup.profile_id)
             turn_id = workspace.turns.begin(session_id, question, model, lineup)
             # Not the question: the log is for ever, and deleting a session must delete its text.
-            summary = f"Ask {model or 'the saved queries'} about {graph}"
+            asked = f"Ask {model or 'the saved queries'} about"
+            summary = f"{'Run a query on' if self.by_user else asked} {graph}"
             AuditLog(workspace.database).add(
                 "send", self.actor, "ask", summary, session_id, turn_id=turn_id, bypass=self.bypass
             )

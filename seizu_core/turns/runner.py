@@ -1,12 +1,14 @@
-"""Admits a turn: a new question, or the rest of one that was paused for approval."""
+"""Admits a turn: a new question, the user's own read, or the rest of a paused turn."""
 
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from seizu_core.access.permissions import Actor
 from seizu_core.access.users import limited
 from seizu_core.agent.actions import Actions
-from seizu_core.agent.fixed_call import add_call, carry_out
+from seizu_core.agent.fixed_call import add_call, carry_out, read_for_user
 from seizu_core.agent.keyless import answer_without_model
 from seizu_core.agent.transcript import Transcript, open_calls
 from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
@@ -18,8 +20,9 @@ from seizu_core.models.pool import ModelPool
 from seizu_core.results import Confirmation, TurnResult
 from seizu_core.store.sessions import Session, new_id
 from seizu_core.store.turns import Pause, StoredTurn
+from seizu_core.tools.toolbox import Toolbox
 from seizu_core.turns.admission import checked_input, close_open_turn, holding_session
-from seizu_core.turns.run import Run
+from seizu_core.turns.run import OWN_READ, Run
 from seizu_core.turns.selection import Selection, select_lineup
 from seizu_core.turns.workspace import Workspace
 
@@ -35,6 +38,41 @@ class Question:
 
 
 async def run_turn(workspace: Workspace, question: Question, emit: Emit) -> TurnResult:
+    with _admitted(workspace, question, emit) as (run, message):
+        lineup = select_lineup(workspace, question.selection, run.session)
+        close_open_turn(workspace.turns, run.session_id)
+        if lineup is None:
+            library = workspace.library
+            return await run.without_model(
+                message, lambda *turn: answer_without_model(library.catalogue, *turn)
+            )
+        async with aclosing(ModelPool(workspace.settings)) as models:
+            return await run.with_model(message, lineup, models, question.selection.effort)
+
+
+async def run_read(
+    workspace: Workspace, question: Question, tool: str, arguments: dict[str, Any], emit: Emit
+) -> TurnResult:
+    """The user's own call of a tool that reads the graph. Its rows become evidence like any."""
+
+    async def work(actions: Actions, transcript: Transcript, emit: Emit) -> str:
+        add_call(transcript, tool, arguments)
+        return await read_for_user(actions, transcript, emit)
+
+    with _admitted(workspace, question, emit) as (run, message):
+        found = Toolbox(workspace.tool_context(run.actor, None, OWN_READ), for_agent=True).get(tool)
+        if found.effect != "read" or not found.needs_graph:
+            raise UsageError(f"{tool} does not read the graph.")
+        for permission in found.permissions:
+            workspace.require(permission, to=f"use {tool}")
+        close_open_turn(workspace.turns, run.session_id)
+        return await replace(run, by_user=True).without_model(message, work)
+
+
+@contextmanager
+def _admitted(
+    workspace: Workspace, question: Question, emit: Emit
+) -> Iterator[tuple[Run, UserMessage]]:
     text, piped = checked_input(question.text, question.context)
     message, actor = UserMessage(text=text, piped=piped), workspace.require("chat:use", to="ask")
     if question.bypass:
@@ -44,16 +82,7 @@ async def run_turn(workspace: Workspace, question: Question, emit: Emit) -> Turn
         # Read under the lock: the turn before may have locked it to a profile just now.
         session = workspace.sessions.get(id_) if question.session_id else None
         graph = _target(workspace, question.graph, session)
-        run = Run(workspace, actor, id_, session, graph, emit, question.bypass)
-        lineup = select_lineup(workspace, question.selection, session)
-        close_open_turn(workspace.turns, id_)
-        if lineup is None:
-            library = workspace.library
-            return await run.without_model(
-                message, lambda *turn: answer_without_model(library.catalogue, *turn)
-            )
-        async with aclosing(ModelPool(workspace.settings)) as models:
-            return await run.with_model(message, lineup, models, question.selection.effort)
+        yield Run(workspace, actor, id_, session, graph, emit, question.bypass), message
 
 
 async def resume_turn(workspace: Workspace, confirmation_id: str, emit: Emit) -> TurnResult:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from seizu_core.errors import UsageError
+from seizu_core.frozen import Frozen
+from seizu_core.models.choice import context_window, facts_of
 from seizu_core.models.lineup import Lineup, from_profile, from_settings
 from seizu_core.models.profile import Profile
 from seizu_core.models.profiles import Profiles
@@ -17,6 +19,38 @@ class Selection:
     model: str | None = None
     profile: str | None = None
     effort: str | None = None
+
+
+class Standing(Frozen):
+    """What the next turn would get."""
+
+    model: str | None = None
+    """None when saved queries answer alone."""
+    profile: str | None = None
+    is_locked: bool = False
+    """The session can have no other profile or model."""
+    effort: str = "default"
+    efforts: list[str] = []
+    cost_cap_usd: float | None = None
+    window: int = 0
+
+
+def standing(workspace: Workspace, wanted: Selection, session: Session | None) -> Standing:
+    if (lineup := select_lineup(workspace, wanted, session)) is None:
+        return Standing()
+    facts = facts_of(workspace.settings, lineup.base.model)
+    efforts = ["default", *facts.efforts] if facts.efforts else []
+    if lineup.profile_id:
+        efforts = [*workspace.profiles.get(lineup.profile_id).user_reasoning_efforts]
+    return Standing(
+        model=lineup.base.model,
+        profile=lineup.profile,
+        is_locked=bool(session and session.profile_id),
+        effort=lineup.base.effort,
+        efforts=efforts,
+        cost_cap_usd=lineup.cost_cap_usd,
+        window=context_window(workspace.settings, facts),
+    )
 
 
 def select_lineup(
@@ -64,6 +98,6 @@ def _enabled(profile: Profile) -> Profile:
 
 def _last_effort(workspace: Workspace, session_id: str, profile: Profile) -> str | None:
     """A session keeps its effort, since a change can void the provider's cache."""
-    turn = workspace.turns.latest(session_id)
-    effort = Lineup(**turn.lineup).base.effort if turn and turn.lineup else None
+    lineup = workspace.turns.latest_lineup(session_id)
+    effort = Lineup(**lineup).base.effort if lineup else None
     return effort if effort in profile.user_reasoning_efforts else None

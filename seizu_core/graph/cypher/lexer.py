@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, TypeAlias, cast
 
 Kind: TypeAlias = Literal["word", "quoted", "string", "number", "parameter", "symbol", "unclosed"]
@@ -136,3 +137,11 @@ def _fits_as_operand(tokens: list[Token], index: int) -> bool:
 def parameters_of(cypher: str) -> list[str]:
     names = (token.value for token in tokenize(cypher) if token.kind == "parameter")
     return list(dict.fromkeys(names))
+
+
+def labels_and_types(query: str) -> set[str]:
+    return {
+        token.value
+        for before, token in pairwise(tokenize(query))
+        if before.text in (":", "|", "&") and token.is_name
+    }

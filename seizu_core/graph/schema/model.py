@@ -3,6 +3,7 @@
 from typing import Any
 
 from seizu_core.frozen import Frozen
+from seizu_core.masking import Masker
 
 
 class PropertyProfile(Frozen):
@@ -46,3 +47,11 @@ class GraphSchema(Frozen):
     @property
     def last_sync(self) -> float | None:
         return max((p.last_sync for p in self.labels.values() if p.last_sync), default=None)
+
+    def masked(self, masker: Masker) -> "GraphSchema":
+        """Without the sample values that may be secrets."""
+        data = self.model_dump()
+        for profile in (*data["labels"].values(), *data["relationship_types"].values()):
+            for key, found in profile["properties"].items():
+                found["values"] = masker.sample_values(key, found["values"])
+        return GraphSchema(**data)

@@ -1,0 +1,35 @@
+"""seizu, with no command"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from seizu_cli.output import note
+from seizu_cli.tui.app import SeizuApp
+from seizu_cli.tui.launch import Launch
+
+if TYPE_CHECKING:
+    from seizu_core.turns.front_end import FrontEndClient
+
+
+def open_app(launch: Launch, budget: float | None) -> None:
+    app = build_app(launch, budget)
+    session_id = app.run()
+    if app.fault:
+        raise app.fault
+    if session_id:
+        note(f"To go on: seizu --session {session_id}")
+
+
+def build_app(launch: Launch, budget: float | None = None) -> SeizuApp:
+    def connect(notify: Callable[[str], None]) -> FrontEndClient:
+        from seizu_core.settings import load_settings
+        from seizu_core.turns.local import LocalClient
+
+        settings = load_settings(chat_run_cost_budget_usd=budget)
+        import_module("seizu_core.turns.runner")  # Now, so that the first question freezes nothing.
+        return LocalClient(settings, notify)
+
+    return SeizuApp(connect, launch)

@@ -1,0 +1,1 @@
+"""The terminal app. It holds a client, and reads its events."""

@@ -1,0 +1,40 @@
+"""Copying, through the terminal and through the desktop, since either may be missing."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from seizu_core.text import counted, visible
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
+_COPIERS = (
+    ("HOME", ("pbcopy",)),
+    ("WAYLAND_DISPLAY", ("wl-copy",)),
+    ("DISPLAY", ("xclip", "-selection", "clipboard")),
+    ("TMUX", ("tmux", "load-buffer", "-w", "-")),  # By default it ignores a program's own OSC 52.
+)
+
+
+def copy(app: SeizuApp, text: str) -> None:
+    """Control characters stay harmless, wherever the text is pasted."""
+    text = visible(text)
+    app.copy_to_clipboard(text)
+    if not app.is_headless:
+        app.attempt(lambda: asyncio.to_thread(_hand_over, text))
+    app.tell(f"Copied {counted(len(text), 'character')}.")
+
+
+def _hand_over(text: str) -> None:
+    quiet = subprocess.DEVNULL
+    for variable, command in _COPIERS:
+        if os.environ.get(variable) and shutil.which(command[0]):
+            with suppress(OSError, subprocess.TimeoutExpired):
+                subprocess.run(command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=2)
+            return

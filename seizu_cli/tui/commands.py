@@ -1,0 +1,50 @@
+"""The one list behind the slash menu, the palette, the keys and their help."""
+
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    """`home/actions/` says what each does."""
+
+    name: str
+    help: str
+    key: str = ""
+    takes: str = ""
+    """Its argument, in brackets if it is optional."""
+    needs: str = ""
+    """The permission without which it is not offered."""
+
+
+COMMANDS = {
+    command.name: command
+    for command in (
+        Command("new", "Start a new session", "ctrl+n"),
+        Command("sessions", "Search, open, rename or delete sessions", "ctrl+s"),
+        Command("evidence", "Show the rows behind the latest answer", "ctrl+o", "[E1]"),
+        Command(
+            "cypher", "Run a query, whose rows the agent can use", "", "QUERY", "query:execute"
+        ),
+        Command("thinking", "Open or close the thinking panes", "ctrl+t"),
+        Command("copy", "Copy the latest answer"),
+        Command("continue", "Continue a response that was cut off"),
+        Command("retry", "Ask the latest question again"),
+        Command("edit", "Edit the latest question, in a fork of the session"),
+        Command("history", "Search earlier questions", "ctrl+r"),
+        Command("editor", "Write the draft in $EDITOR", "ctrl+g"),
+        Command("approvals", "Review the changes that wait for you", "ctrl+y"),
+        Command("bypass", "Let the agent change things unasked", needs="chat:bypass_permissions"),
+        Command("model", "Choose the profile and the effort", "ctrl+l"),
+        Command("compact", "Condense earlier turns for the model"),
+        Command("rename", "Rename this session", takes="[TITLE]"),
+        Command("graph", "Start a session on another graph", takes="[NAME]"),
+        Command("schema", "Browse labels and relationships", needs="query:execute"),
+        Command("reports", "Run and read reports", needs="reports:read"),
+        Command("profiles", "Show the profiles and their history"),
+        Command("setup", "Set up a model and a graph"),
+        Command("theme", "Switch between dark and light"),
+        Command("palette", "List every command", "ctrl+p"),
+        Command("help", "Show the keys", "f1"),
+        Command("exit", "Leave Seizu"),
+    )
+}
+ALIASES = {"resume": "sessions", "effort": "model", "quit": "exit", "clear": "new"}

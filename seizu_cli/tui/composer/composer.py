@@ -1,0 +1,110 @@
+"""The text box. It works before anything else has loaded."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.message import Message
+
+from seizu_cli.tui.composer.cypher import CypherArea, spans
+from seizu_cli.tui.composer.pastes import MARK, Pastes
+from seizu_core.text import valid_unicode, visible
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.composer.menu import Menu
+
+_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
+
+
+class Composer(CypherArea):
+    @dataclass
+    class Sent(Message):
+        draft: str
+
+    @dataclass
+    class Wants(Message):
+        command: str
+
+    def __init__(self) -> None:
+        super().__init__(placeholder="Ask about the graph", highlight_cursor_line=False)
+        self.cursor_blink = False
+        self.menu: Menu | None = None
+        self.pastes = Pastes()
+        self.earlier: list[str] = []
+        """What was sent, the latest first."""
+        self._recalled = -1
+        self._unsent = ""
+
+    def colours(self, text: str) -> list[tuple[int, int, str]]:
+        found = [(*mark.span(), "magenta") for mark in MARK.finditer(text)]
+        if command := re.match(r"/[\w-]+(?=\s|$)", text):
+            found += spans(text) if command[0] == "/cypher" else []
+            found.append((*command.span(), "bold magenta"))
+        return found
+
+    @property
+    def before_cursor(self) -> str:
+        return self.get_text_range((0, 0), self.cursor_location)
+
+    def write(self, text: str) -> None:
+        """Ctrl+Z brings back what it replaces."""
+        self.history.checkpoint()
+        self.replace(visible(text), (0, 0), self.document.end)
+        self.move_cursor(self.document.end)
+        if self.menu:
+            self.menu.close()
+
+    def complete(self, typed: int, text: str) -> None:
+        row, column = self.cursor_location
+        self.replace(visible(text), (row, column - typed), (row, column))
+        self.move_cursor((row, column - typed + len(text)))
+
+    def send(self) -> None:
+        draft = self.text
+        if draft.strip():
+            self.earlier = [draft, *(each for each in self.earlier if each != draft)]
+            self._recalled = -1
+            self.write("")
+            self.post_message(self.Sent(draft))
+
+    # Not bindings, which run later than typed characters, and so out of order in a fast burst.
+    async def _on_key(self, event: events.Key) -> None:
+        if (self.menu and self.menu.takes(event.key)) or self._takes(event.key):
+            event.stop()
+            event.prevent_default()
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        event.prevent_default()
+        text = valid_unicode(event.text).replace("\r\n", "\n").replace("\r", "\n")
+        self._type(visible(self.pastes.shortened(text)))
+
+    def _takes(self, key: str) -> bool:
+        if key == "enter":
+            self.send()
+        elif key in _NEW_LINE:
+            self._type("\n")
+        elif key == "backspace":
+            self.action_delete_left()
+        elif key in ("question_mark", "ctrl+d") and not self.text:
+            self.post_message(self.Wants("exit" if key == "ctrl+d" else "help"))
+        elif key == "up" and self.navigator.is_first_wrapped_line(self.cursor_location):
+            self._recall(self._recalled + 1)
+        elif key == "down" and self.navigator.is_last_wrapped_line(self.cursor_location):
+            self._recall(self._recalled - 1)
+        else:
+            return False
+        return True
+
+    def _type(self, text: str) -> None:
+        self.move_cursor(self.replace(text, *self.selection).end_location)
+
+    def _recall(self, index: int) -> None:
+        if -1 <= index < len(self.earlier):
+            if self._recalled == -1:
+                self._unsent = self.text
+            self._recalled = index
+            self.write(self.earlier[index] if index >= 0 else self._unsent)

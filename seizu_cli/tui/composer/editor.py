@@ -1,0 +1,38 @@
+"""The draft in the user's own editor."""
+
+import asyncio
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from seizu_core.errors import UsageError
+from seizu_core.text import decode_saved_text
+
+
+async def edited(app: App[Any], text: str, suffix: str) -> str:
+    named = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        command = shlex.split(named)
+    except ValueError:
+        command = []
+    if not command or not shutil.which(command[0]):
+        raise UsageError(f"There is no editor {named!r}.", hint="Set EDITOR to one that you have.")
+    with tempfile.TemporaryDirectory(prefix="seizu-") as folder:
+        file = Path(folder, f"draft{suffix}")
+        file.write_bytes(text.encode())
+        # In a thread, so that turns go on. The batch keeps them from drawing over the editor.
+        with app.batch_update(), nullcontext() if app.is_headless else app.suspend():
+            try:
+                code = await asyncio.to_thread(subprocess.call, [*command, file])
+            except OSError as error:  # It must not leave the block, or the screen stays away.
+                code = error.errno or 1
+        if code or not file.exists():
+            raise UsageError(f"The editor ended with status {code}, so the draft is unchanged.")
+        return decode_saved_text(file.read_bytes()).rstrip()

@@ -1,0 +1,1 @@
+"""Questions, thinking and answers."""

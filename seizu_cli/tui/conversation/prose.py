@@ -1,0 +1,25 @@
+"""Markdown that grows."""
+
+from seizu_cli.render.markdown import Answer
+from seizu_cli.tui.conversation.blocks import finished_pieces
+from seizu_cli.tui.widgets.drawing import Drawing, Part
+
+
+class Prose(Drawing):
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self.text = ""
+        self._finished: list[Part] = []
+        self._rest = ""
+        if text:
+            self.append(text)
+
+    def append(self, text: str) -> None:
+        self.text += text
+        pieces, self._rest = finished_pieces(self._rest + text)
+        self._finished += (Part(Answer(piece)) for piece in pieces)
+        self.show_parts([*self._finished, Part(Answer(self._rest))])
+
+    def clear(self) -> None:
+        self.text, self._finished, self._rest = "", [], ""
+        self.show()

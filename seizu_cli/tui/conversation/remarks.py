@@ -1,0 +1,37 @@
+"""What a reader must see beside an answer."""
+
+from collections.abc import Iterable, Iterator
+
+from textual.content import Content
+
+from seizu_cli.tui.text import lines, literal
+from seizu_core.results import Evidence, TurnResult
+from seizu_core.text import counted
+
+_STYLES = {"Changed": "$success", "Rerun": "$primary"} | dict.fromkeys(
+    ("Caveat", "Warning", "Stopped"), "$warning"
+)
+
+
+def remarks_of(result: TurnResult) -> list[tuple[str, str]]:
+    stops = [error.message for error in result.errors if error.code == "interrupted"]
+    return [("Stopped" if text in stops else heading, text) for heading, text in result.remarks()]
+
+
+def limits_of(evidence: Evidence) -> Iterator[tuple[str, str]]:
+    if evidence.inconclusive:
+        yield "Caveat", "This does not show that there are none."
+    yield from (("Warning", str(warning)) for warning in evidence.warnings)
+    if evidence.truncated:
+        yield "Caveat", f"It was cut at {counted(len(evidence.rows), 'row')}. There is more."
+    if evidence.masked:
+        yield "Caveat", f"Seizu hid {counted(evidence.masked, 'value')} that may be secret."
+
+
+def drawn(remarks: Iterable[tuple[str, str]]) -> Content:
+    """Reversed headings, which stand out with no colour too."""
+    return lines(
+        Content.assemble((f" {heading} ", f"bold reverse {style}"), " ", literal(text, style, 1500))
+        for heading, text in remarks
+        for style in [_STYLES.get(heading, "$error")]
+    )

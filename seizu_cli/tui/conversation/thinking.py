@@ -1,0 +1,73 @@
+"""A turn's reasoning and tool calls. A step of a plan would be one more of these inside it."""
+
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from seizu_cli.tui.conversation.fold import Fold
+from seizu_cli.tui.conversation.prose import Prose
+from seizu_cli.tui.conversation.tool_call import ToolCall
+from seizu_cli.tui.text import dotted, literal, one_line
+from seizu_core.events import (
+    DoneEvent,
+    Event,
+    NoticeEvent,
+    ThinkingEvent,
+    ToolCallEvent,
+    ToolResultEvent,
+)
+from seizu_core.text import counted
+
+
+class Thinking(Fold):
+    def __init__(self, is_open: bool) -> None:
+        super().__init__(Content(), is_open=is_open)
+        self.display = False
+        self._calls: dict[str, ToolCall] = {}
+        self._reasoning: Prose | None = None
+
+    def read(self, event: Event) -> None:
+        match event:
+            case ThinkingEvent():
+                reasoning = self._reasoning or self.add_prose("")
+                reasoning.append(event.text)
+                self._reasoning = reasoning
+                return
+            case NoticeEvent():
+                self.add(Static(literal(event.message, "$muted")))
+            case ToolCallEvent() if event.call_id in self._calls:
+                self._calls[event.call_id].show_state("running")
+            case ToolCallEvent():
+                self._calls[event.call_id] = ToolCall(event)
+                self.add(self._calls[event.call_id])
+            case ToolResultEvent() if event.call_id in self._calls:
+                self._calls[event.call_id].finish(event)
+            case DoneEvent():
+                waiting = {each.call_id for each in event.result.confirmations}
+                for id_, call in self._calls.items():
+                    if call.result is None:
+                        call.show_state("needs approval" if id_ in waiting else "not run")
+        self._sum_up()
+
+    def add_prose(self, text: str) -> Prose:
+        self.add(prose := Prose(text))
+        self._sum_up()
+        return prose
+
+    def add(self, widget: Widget) -> None:
+        self.display, self._reasoning = True, None
+        super().add(widget)
+
+    def _sum_up(self) -> None:
+        """A closed pane must still show that something went wrong in it."""
+        results = [call.result for call in self._calls.values() if call.result]
+        warnings = sum(len(result.evidence.warnings) for result in results if result.evidence)
+        failures = sum(bool(result.error) for result in results)
+        self.retitle(
+            dotted(
+                "Thinking",
+                counted(len(self._calls), "tool call") if self._calls else "",
+                one_line(counted(warnings, "warning"), "$warning") if warnings else "",
+                one_line(f"{failures} failed", "$error") if failures else "",
+            )
+        )

@@ -1,0 +1,103 @@
+"""One tool call: a line with its outcome, and its Cypher and first rows when it is opened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import RenderableType
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+
+from seizu_cli.render.activity import call_title
+from seizu_cli.render.tables import plain
+from seizu_cli.tui import text
+from seizu_cli.tui.composer.cypher import coloured
+from seizu_cli.tui.conversation.fold import Fold
+from seizu_cli.tui.text import LONGEST, clipped, dotted, one_line
+from seizu_cli.tui.widgets.diff import Diff
+from seizu_cli.tui.widgets.drawing import Drawing
+from seizu_cli.tui.widgets.rows import FirstRows
+from seizu_core.events import ToolCallEvent, ToolResultEvent
+from seizu_core.evidence.export.outline import evidence_source
+from seizu_core.text import compact_json, counted
+
+_ROWS = 5
+
+
+class ToolCall(Fold):
+    BINDINGS = [Binding("o", "open", show=False)]
+
+    @dataclass
+    class Opened(Message):
+        evidence_id: str
+
+    def __init__(self, call: ToolCallEvent) -> None:
+        super().__init__(Content(), is_open=False)
+        self._call = call
+        self.result: ToolResultEvent | None = None
+        self._body = Drawing()
+        self.add(self._body)
+        self.show_state("running")
+
+    def show_state(self, state: str) -> None:
+        self.retitle(
+            dotted(Content.assemble(("○ ", "$muted"), one_line(state, "$warning")), self._what)
+        )
+        self._body.show(*self._details())
+
+    def finish(self, result: ToolResultEvent) -> None:
+        self.result, found = result, result.evidence
+        warnings = len(found.warnings) if found else 0
+        mark = (
+            ("✗", "$error")
+            if result.error
+            else ("!", "$warning")
+            if warnings
+            else ("✓", "$success")
+        )
+        has_rows = found and found.detail is None
+        # The facts come first, since a narrow screen cuts the end of the line.
+        self.retitle(
+            dotted(
+                Content.assemble(mark, (f" {found.id}" if found else "", "bold"))
+                + Content.styled(" failed" if result.error else "" if found else " done", mark[1]),
+                counted(len(found.rows), "row") + ", cut" * found.truncated
+                if found and has_rows
+                else "",
+                one_line(counted(warnings, "warning"), "$warning") if warnings else "",
+                text.duration(result.seconds),
+                result.change.summary if result.change else self._what,
+            )
+        )
+        self._body.show(*self._details())
+
+    def action_open(self) -> None:
+        if self.result and self.result.evidence:
+            self.post_message(self.Opened(self.result.evidence.id))
+
+    @property
+    def _cypher(self) -> str:
+        given = self._call.arguments
+        return str(given.get("query", "")) if isinstance(given, dict) else ""
+
+    @property
+    def _what(self) -> str:
+        is_query = self._call.tool == "graph__query" and self._cypher
+        return self._cypher if is_query else call_title(self._call.tool, self._call.arguments)
+
+    def _details(self) -> Iterator[RenderableType]:
+        result, found = self.result, self.result.evidence if self.result else None
+        if source := evidence_source(found) if found and found.query else self._cypher:
+            yield coloured(clipped(source, LONGEST))
+        elif result and result.change:
+            yield Diff(clipped(result.change.diff, 5 * LONGEST))
+        else:
+            yield plain(clipped(f"{self._call.tool} {compact_json(self._call.arguments)}", LONGEST))
+        if result and result.error:
+            yield plain(clipped(result.error, LONGEST), "red")
+        if found and found.rows:
+            yield FirstRows(found, _ROWS)
+        if found and found.detail:
+            yield plain(clipped("\n".join(map(str, found.detail.values())), LONGEST))
+        if found and found.warnings:
+            yield plain("\n".join(f"! {clipped(str(w), 600)}" for w in found.warnings), "yellow")

@@ -1,0 +1,131 @@
+"""One turn: the question, the thinking, the answer and what limits it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+from seizu_cli.tui import text
+from seizu_cli.tui.composer.cypher import coloured
+from seizu_cli.tui.conversation.answer import AnswerView
+from seizu_cli.tui.conversation.remarks import drawn, remarks_of
+from seizu_cli.tui.conversation.thinking import Thinking
+from seizu_cli.tui.conversation.tool_call import ToolCall
+from seizu_cli.tui.state.turn_log import TurnLog
+from seizu_cli.tui.text import clipped, dotted, lines, literal, one_line
+from seizu_cli.tui.widgets.drawing import Drawing
+from seizu_cli.tui.widgets.rows import FirstRows
+from seizu_core.events import DoneEvent, Event, StartEvent, TextEvent, ThinkingEvent, ToolCallEvent
+from seizu_core.results import Citation, TurnResult
+from seizu_core.text import counted, dollars
+
+_QUESTION_LINES = 12
+_OWN_ROWS = 10
+_OUTCOMES = {"partial": "partial answer", "budget_exhausted": "out of budget", "blocked": "blocked"}
+
+
+class Question(Static, can_focus=True):
+    def __init__(self, log: TurnLog) -> None:
+        head = log.question.split("\n")
+        shown = clipped("\n".join(head[:_QUESTION_LINES]), 1500)
+        is_cypher = shown.startswith("/cypher")
+        more = len(head) - _QUESTION_LINES
+        notes = [f"… and {counted(more, 'more line')}"] * (more > 0)
+        notes += [f"With {counted(len(log.context), 'character')} of input"] * bool(log.context)
+        content = lines([literal(shown, "bold"), *(literal(note, "$muted") for note in notes)])
+        time = f"  {text.when(log.asked_at)}"
+        super().__init__(
+            coloured(shown).append(time, "bright_black")
+            if is_cypher and not notes
+            else content + Content.styled(time, "$muted")
+        )
+
+
+class TurnView(Widget):
+    BINDINGS = [
+        Binding("c", "want('copy')", show=False),
+        Binding("e", "want('edit')", show=False),
+        Binding("r", "want('retry')", show=False),
+        Binding("o", "want('evidence')", show=False),
+    ]
+
+    @dataclass
+    class Wants(Message):
+        action: str
+        log: TurnLog
+        citation: Citation | None = None
+
+    def __init__(self, turn: TurnLog, shows_thinking: bool) -> None:
+        super().__init__()
+        self.turn = turn
+        self.question = Question(turn)
+        self.thinking = Thinking(shows_thinking)
+        self._answer = AnswerView()
+        self._rows = Drawing()
+        self._ending = Static(classes="closing")
+        self._read = 0
+        self._answer.display = self._rows.display = self._ending.display = False
+
+    def compose(self) -> ComposeResult:
+        self.catch_up()
+        yield from (self.question, self.thinking, self._answer, self._rows, self._ending)
+
+    def catch_up(self) -> None:
+        """Text that came in many events is drawn in one step."""
+        events, self._read = self.turn.events[self._read :], len(self.turn.events)
+        for kind, run in groupby(events, type):
+            if kind in (TextEvent, ThinkingEvent):
+                self._take(kind(text="".join(getattr(event, "text", "") for event in run)))
+            else:
+                for event in run:
+                    self._take(event)
+
+    def action_want(self, action: str) -> None:
+        is_question = action == "copy" and self.question.has_focus
+        self.post_message(self.Wants("copy_question" if is_question else action, self.turn))
+
+    def on_answer_view_opened(self, event: AnswerView.Opened) -> None:
+        self.post_message(self.Wants("evidence", self.turn, event.citation))
+
+    def on_tool_call_opened(self, event: ToolCall.Opened) -> None:
+        self.post_message(self.Wants("evidence", self.turn, Citation(evidence=event.evidence_id)))
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case StartEvent():
+                self._ending.display = False
+            case TextEvent():
+                self._answer.display = True
+                self._answer.append(event.text)
+            case ToolCallEvent() if self._answer.text:  # So that was commentary, not the answer.
+                self.thinking.add_prose(self._answer.text)
+                self._answer.clear()
+                self._answer.display = False
+            case DoneEvent():
+                self._close(event.result)
+        if not self.turn.is_own_query:
+            self.thinking.read(event)
+
+    def _close(self, result: TurnResult) -> None:
+        turn = self.turn
+        self._answer.flag(result.unsupported)
+        if turn.is_own_query and turn.evidence and turn.evidence[0].rows:
+            self._rows.show(FirstRows(turn.evidence[0], _OWN_ROWS))
+            self._rows.display = True
+        outcome = "paused for approval" if result.confirmations else _OUTCOMES.get(result.outcome)
+        cost = result.usage.cost_usd if result.usage.calls else None
+        byline = dotted(
+            one_line(outcome, "bold $warning") if outcome else "",
+            text.when(turn.finished_at) if turn.finished_at else "",
+            turn.model or "",
+            "" if cost is None else "about " * result.usage.estimated + dollars(cost),
+            one_line("/continue gets the rest", "bold") if turn.was_cut_off else "",
+            one_line("/retry asks again", "bold") if result.errors and turn.model else "",
+        )
+        self._ending.update(lines([drawn(remarks_of(result)), byline]))
+        self._ending.display = True

@@ -1,0 +1,135 @@
+"""The turns of one session. Only the latest are mounted, and more as the user scrolls back."""
+
+import asyncio
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalGroup, VerticalScroll
+from textual.widget import Widget
+
+from seizu_cli.tui.conversation.turn import TurnView
+from seizu_cli.tui.state.chat import PAGE, Chat
+
+
+class Conversation(VerticalScroll, can_focus=False):
+    BINDINGS = [
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+    ]
+
+    def __init__(self, act_on: Callable[[TurnView.Wants], None]) -> None:
+        super().__init__()
+        self._act_on = act_on
+        self.shows_thinking = True
+        self._chat: Chat | None = None
+        self._turns = VerticalGroup(id="turns")
+        self._changing = asyncio.Lock()
+        self._is_extending = False
+
+    def compose(self) -> ComposeResult:
+        yield self._turns
+
+    @property
+    def views(self) -> list[TurnView]:
+        return [child for child in self._turns.children if isinstance(child, TurnView)]
+
+    @property
+    def is_following(self) -> bool:
+        return self.scroll_y >= self.max_scroll_y
+
+    def follow(self) -> None:
+        """Stay at the end as text arrives, until the user scrolls up."""
+        self.anchor()
+
+    async def show(self, chat: Chat) -> None:
+        async with self._changing:
+            if chat is not self._chat:
+                self._chat = chat
+                self.follow()
+            elif self.is_following and not self.has_focus_within:
+                self._forget_unseen(chat)
+            await self._mirror(chat)
+        self.call_after_refresh(self._extend_if_near_top)
+
+    def fold_thinking(self) -> None:
+        self.shows_thinking = not self.shows_thinking
+        for view in self.views:
+            view.thinking.set_open(self.shows_thinking)
+
+    def enter(self) -> None:
+        """At the last thing in view, so that entering does not scroll."""
+        stops = self._stops()
+        in_view = [stop for stop in stops if stop.region.overlaps(self.region)]
+        for stop in (in_view or stops)[-1:]:
+            stop.focus(scroll_visible=not in_view)
+
+    def action_step(self, step: int) -> None:
+        """To the next question, call or answer, but first through all of a tall one."""
+        stops, focused = self._stops(), self.screen.focused
+        if focused not in stops or not focused.region.overlaps(self.region):
+            self.enter()
+            return
+        index = stops.index(focused) + step
+        target = stops[index] if 0 <= index < len(stops) else None
+        if target and target.region.overlaps(self.region.grow((3, 0, 3, 0))):
+            target.focus(scroll_visible=False)
+            if not target.region.overlaps(self.region.shrink((1, 0, 1, 0))):
+                self.scroll_relative(y=4 * step, animate=False)
+        elif step < 0 or not self.is_following:
+            self.scroll_relative(y=3 * step, animate=False)
+        else:
+            self.screen.query_one("Composer").focus()
+
+    def on_turn_view_wants(self, wish: TurnView.Wants) -> None:
+        self._act_on(wish)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value < old_value:
+            self.call_after_refresh(self._extend_if_near_top)
+
+    def _stops(self) -> list[Widget]:
+        return [stop for stop in self.screen.focus_chain if self in stop.ancestors]
+
+    async def _mirror(self, chat: Chat) -> None:
+        shown = {view.turn: view for view in self.views}
+        if gone := [view for turn, view in shown.items() if turn not in chat.logs]:
+            await self._turns.remove_children(gone)
+        first = next((n for n, turn in enumerate(chat.logs) if turn in shown), 0)
+        older, later = chat.logs[:first], [t for t in chat.logs[first:] if t not in shown]
+        for view in self.views:
+            view.catch_up()
+        for turns, before in ((older, 0), (later, None)):
+            if views := [TurnView(turn, self.shows_thinking) for turn in turns]:
+                await self._turns.mount_all(views, before=before)
+
+    def _forget_unseen(self, chat: Chat) -> None:
+        """So that a whole day in one session lays out as fast as its first minute."""
+        horizon = self.scroll_y - 2 * self.size.height
+        for view in self.views[:-PAGE]:
+            if view.virtual_region.bottom < horizon and chat.logs[0] is view.turn:
+                del chat.logs[0]
+
+    def _extend_if_near_top(self) -> None:
+        margin = 0 if self.is_following else self.size.height
+        chat = self._chat
+        if chat and chat.has_older and self.scroll_y <= margin and not self._is_extending:
+            self._is_extending = True
+            self.run_worker(self._extend(chat), exit_on_error=False)
+
+    async def _extend(self, chat: Chat) -> None:
+        try:
+            async with self._changing:
+                if chat is not self._chat or not self.views:
+                    return
+                first, was_following = self.views[0], self.is_following
+                await chat.load_older()
+                await self._mirror(chat)
+                await self.wait_for_refresh()
+                if not was_following:
+                    y = self.scroll_y + first.virtual_region.y
+                    self.scroll_to(y=y, animate=False, immediate=True)
+        finally:
+            self._is_extending = False
+        self.call_after_refresh(self._extend_if_near_top)

@@ -1,0 +1,75 @@
+"""A change that the agent wants to make, with its whole diff."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.timer import Timer
+from textual.widgets import Static
+
+from seizu_cli.tui import text
+from seizu_cli.tui.conversation.remarks import drawn
+from seizu_cli.tui.dialogs.dialog import Dialog
+from seizu_cli.tui.text import hints, literal
+from seizu_cli.tui.widgets.diff import Diff
+from seizu_cli.tui.widgets.drawing import Drawing
+from seizu_core.results import Confirmation
+from seizu_core.text import counted
+
+_QUIET_SECONDS = 0.6
+
+
+class Approval(Dialog[bool]):
+    """Nothing that is typed as text decides it: not Enter, and not `y`."""
+
+    BINDINGS = [
+        Binding("ctrl+y", "approve", show=False),
+        Binding("ctrl+x", "deny", show=False),
+    ]
+
+    def __init__(self, asked: Confirmation, number: int, total: int) -> None:
+        super().__init__(
+            f"Approve{f' ({number} of {total})' * (total > 1)}: {asked.summary}",
+            f"{asked.tool_name} · nothing has changed yet · expires {text.when(asked.expires_at)}",
+        )
+        self._asked = asked
+        self._diff = VerticalScroll(classes="diff")
+        self._arming: Timer | None = None
+        self.is_armed = False
+
+    def body(self) -> ComposeResult:
+        with self._diff:
+            if warnings := self._asked.warnings:
+                yield Static(drawn(("Warning", warning) for warning in warnings))
+            yield Drawing(Diff(self._asked.diff))
+
+    def on_mount(self) -> None:
+        self.watch(self._diff, "scroll_y", self._show_keys)
+        self.watch(self._diff, "virtual_size", self._show_keys)
+        self.call_after_refresh(self._wait_for_quiet)
+
+    def action_approve(self) -> None:
+        if self.is_armed:
+            self.answer(True)
+        else:
+            self._wait_for_quiet()
+
+    def action_deny(self) -> None:
+        self.answer(False)
+
+    def _wait_for_quiet(self) -> None:
+        """So that a key held down cannot approve one change after another unseen."""
+        if self._arming:
+            self._arming.stop()
+        self._arming = self.set_timer(_QUIET_SECONDS, self._arm)
+
+    def _arm(self) -> None:
+        self.is_armed = True
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        approve = hints(("Ctrl+Y", "approve")) if self.is_armed else literal(" " * 14)
+        keys = approve + "  " + hints(("Ctrl+X", "deny"), ("Esc", "later"))
+        if below := round(self._diff.max_scroll_y - self._diff.scroll_y):
+            keys += literal(f"  ↓ {counted(below, 'more line')}", "bold $warning")
+        for line in self.query(".dialog-keys").results(Static):
+            line.update(keys)

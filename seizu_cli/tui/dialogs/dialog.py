@@ -1,0 +1,44 @@
+"""A small window over the screen. Esc closes it with no answer."""
+
+from typing import TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalGroup
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from seizu_cli.tui.text import hints, literal
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    CSS_PATH = "../dialogs/dialogs.tcss"
+    SCOPED_CSS = False
+    BINDINGS = [Binding("escape,ctrl+c", "cancel", show=False)]
+    KEYS: tuple[tuple[str, str], ...] = (("Esc", "cancel"),)
+
+    def __init__(self, title: str, note: str = "") -> None:
+        super().__init__()
+        self._title = title
+        self._note = note
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="window"):
+            yield Static(literal(self._title, most=300), classes="title")
+            if self._note:
+                yield Static(literal(self._note, most=600), classes="note")
+            yield from self.body()
+            yield Static(hints(*self.KEYS), classes="dialog-keys")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def answer(self, value: T | None) -> None:
+        """Two quick presses of a key must not close the screen below as well."""
+        if self.is_active:
+            self.dismiss(value)
+
+    def action_cancel(self) -> None:
+        self.answer(None)

@@ -1,0 +1,35 @@
+"""Asking where to write a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seizu_cli.tui.dialogs.confirm import Confirm
+from seizu_cli.tui.dialogs.form import Field, Form
+from seizu_core.errors import UsageError
+from seizu_core.files import writing
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
+
+async def save_file(
+    app: SeizuApp, title: str, stem: str, formats: Mapping[str, Callable[[], str]], note: str = ""
+) -> None:
+    """`formats` gives the text for each ending. The first is the default."""
+    endings = " or ".join(formats)
+
+    async def write(values: list[str]) -> None:
+        path = Path(values[0]).expanduser()
+        if (text := formats.get(path.suffix.lower())) is None:
+            raise UsageError(f"The name must end in {endings}.")
+        if path.is_file() and not await app.push_screen_wait(Confirm(f"Replace {path}?")):
+            raise UsageError("Nothing was written.", hint="Choose another name.")
+        with writing(path) as file:
+            file.write(text().encode())
+        app.tell(f"Wrote {path.absolute()}.")
+
+    field = Field(f"File, ending in {endings}", stem + next(iter(formats)))
+    await app.push_screen_wait(Form(title, [field], write, note))

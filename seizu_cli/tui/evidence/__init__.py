@@ -1,0 +1,1 @@
+"""The rows behind an answer, and the ways to look into them."""

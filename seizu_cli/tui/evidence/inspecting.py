@@ -1,0 +1,40 @@
+"""Opens whatever shows a value best: a node, a path, or its text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from textual.content import Content
+
+from seizu_cli.tui.dialogs.picker import Picker, entry
+from seizu_cli.tui.evidence.node import NodePage
+from seizu_cli.tui.evidence.path import PathPage
+from seizu_cli.tui.evidence.value import ValuePage
+from seizu_cli.tui.evidence.walking import nodes_called
+from seizu_cli.tui.widgets.rows import cell, is_node, is_walkable_path, whole_text
+from seizu_core.evidence.cells import node_name
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+async def inspect(bench: Bench, name: str, value: Any) -> None:
+    app, desk = bench.app, bench.desk
+    if isinstance(value, list) and any(is_node(v) or is_walkable_path(v) for v in value):
+        items = [(entry(cell(item, 200).plain), [item]) for item in value]
+        if chosen := await app.push_screen_wait(Picker(name, items)):
+            await inspect(bench, name, chosen[0])
+    elif is_walkable_path(value):
+        await app.push_screen(PathPage(bench, value))
+    elif is_node(value):
+        await app.push_screen(NodePage(bench, value))
+    elif not (nodes := await nodes_called(desk, value)):
+        await app.push_screen(ValuePage(name, whole_text(value)))
+    else:
+        picker = Picker("Several nodes have that name", [(_described(n), n) for n in nodes])
+        if node := nodes[0] if len(nodes) == 1 else await app.push_screen_wait(picker):
+            await app.push_screen(NodePage(bench, node))
+
+
+def _described(node: dict[str, Any]) -> Content:
+    return entry(node_name(node), str(node["properties"].get("id", "")))

@@ -1,0 +1,77 @@
+"""Keeping evidence: its rows in a file, or its query as a tool."""
+
+from __future__ import annotations
+
+import io
+import json
+from typing import TYPE_CHECKING, Any
+
+from seizu_cli.render.rows import write_csv
+from seizu_cli.tui.conversation.remarks import limits_of
+from seizu_cli.tui.dialogs.form import Field, Form
+from seizu_cli.tui.dialogs.saving import save_file
+from seizu_cli.tui.evidence.table import RowsTable
+from seizu_core.errors import UsageError
+from seizu_core.extensions.toolset_format import slug
+from seizu_core.graph.cypher.lexer import parameters_of
+from seizu_core.results import Evidence, QueryResult
+from seizu_core.text import counted
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+    from seizu_cli.tui.home.bench import Bench
+
+_TYPES = {bool: "boolean", int: "integer", float: "float", list: "list"}
+
+
+async def export(app: SeizuApp, table: RowsTable) -> None:
+    """The rows in view, in their order."""
+    evidence, rows = table.evidence, table.shown_rows
+    is_filtered = len(rows) < len(evidence.rows)
+
+    def as_csv() -> str:
+        write_csv(text := io.StringIO(), evidence.columns, rows)
+        return text.getvalue()
+
+    def as_json() -> str:
+        result = QueryResult.model_validate(dict(evidence) | {"rows": rows}).model_dump()
+        return (
+            json.dumps(result | {"truncated": evidence.truncated or is_filtered}, indent=2) + "\n"
+        )
+
+    notes = [f"The filter leaves out {len(evidence.rows) - len(rows):,}."] * is_filtered
+    notes += [text for _, text in limits_of(evidence)]
+    title = f"Export {counted(len(rows), 'row')} of {evidence.id}"
+    await save_file(app, title, evidence.id, {".csv": as_csv, ".json": as_json}, " ".join(notes))
+
+
+async def save_as_tool(bench: Bench, evidence: Evidence) -> None:
+    async def save(values: list[str]) -> None:
+        name, description, toolset = values
+        if not all(values):
+            raise UsageError("Fill in all three.")
+        names = parameters_of(evidence.query or "")
+        arguments = {
+            "toolset_id": toolset,
+            "tool_id": slug(name),
+            "name": name,
+            "description": description,
+            "cypher": evidence.query,
+            "parameters": [_parameter(each, evidence.params.get(each)) for each in names],
+        }
+        saved = await bench.desk.client.call(
+            "toolsets__create_tool", arguments, graph=bench.desk.chat.graph
+        )
+        await bench.vocabulary.refresh()
+        bench.app.tell(f"Saved. /{saved['id']} runs it.")
+        for warning in saved["warnings"]:
+            bench.app.tell(warning, "warning")
+
+    fields = [Field("Name"), Field("What its rows are"), Field("Toolset", "mine")]
+    note = "Its parameters keep their present values as defaults." * bool(evidence.params)
+    await bench.app.push_screen_wait(Form(f"Save {evidence.id} as a tool", fields, save, note))
+
+
+def _parameter(name: str, value: Any) -> dict[str, Any]:
+    type_ = _TYPES.get(type(value), "string")
+    return {"name": name, "type": type_, "required": False, "default": value}

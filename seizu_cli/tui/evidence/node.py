@@ -1,0 +1,131 @@
+"""A node's properties, and the neighbours that the user can walk to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import OptionList, Static
+from textual.widgets.option_list import Option
+
+from seizu_cli.groups import as_seizu_error
+from seizu_cli.tui.evidence.value import ValuePage
+from seizu_cli.tui.evidence.walking import Neighbours, Node, neighbours_of
+from seizu_cli.tui.text import literal, one_line
+from seizu_cli.tui.widgets.page import Page
+from seizu_cli.tui.widgets.rows import cell, whole_text
+from seizu_core.text import counted
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+_FIRST = ("name", "id", "arn", "email")
+
+
+class NodePage(Page):
+    CSS_PATH = "evidence.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]
+    AUTO_FOCUS = "#neighbours"
+    BINDINGS = [
+        Binding("enter", "app.bell", "walk or view"),
+        Binding("backspace,left", "step_back", "step back", key_display="←"),
+        Binding("tab", "app.focus_next", "other list"),
+        Binding("a", "ask", "ask about it"),
+    ]
+
+    def __init__(self, bench: Bench, node: Node) -> None:
+        super().__init__(Content())
+        self._bench = bench
+        self._trail = [node]
+        self._labels = Static(id="labels")
+        self._properties = OptionList(id="properties")
+        self._neighbours = OptionList(id="neighbours")
+        self._keys_shown: list[str] = []
+        self._targets: list[Node | None] = []
+
+    def body(self) -> ComposeResult:
+        yield self._labels
+        yield Container(self._properties, self._neighbours, id="panes")
+
+    def on_mount(self) -> None:
+        self._properties.border_title = "Properties"
+        self._neighbours.border_title = "Neighbours, as the graph is now"
+        self._show()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "step_back" or len(self._trail) > 1
+
+    def action_step_back(self) -> None:
+        self._trail.pop()
+        self._show()
+
+    def action_ask(self) -> None:
+        node = self._trail[-1]
+        identity = f"{main_label(node)} {node['properties'].get('id', '')}".strip()
+        composer = self._bench.composer
+        composer.write(f"{composer.text} {name_of(node)} ({identity[:200]}) ".lstrip())
+        composer.focus()
+        self._bench.home.pop_until_active()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if event.option_list is self._properties:
+            key = self._keys_shown[event.option_index]
+            self.app.push_screen(ValuePage(key, whole_text(self._trail[-1]["properties"][key])))
+        elif target := next(iter(self._targets[event.option_index :]), None):
+            self._trail.append(target)
+            self._show()
+
+    def _show(self) -> None:
+        node, earlier = self._trail[-1], [name_of(each, 24) for each in self._trail[:-1]]
+        trail = "… › " * bool(earlier[:-2]) + "".join(f"{name} › " for name in earlier[-2:])
+        self.heading.update(literal(trail, "$muted") + one_line(name_of(node), "bold"))
+        self._labels.update(one_line(" ".join(f":{each}" for each in node["labels"]), "$secondary"))
+        properties = node["properties"]
+        self._keys_shown = sorted(properties, key=lambda k: (k not in _FIRST, k.startswith("_"), k))
+        width = min(max(map(len, properties), default=0), 26)
+        self._properties.set_options(
+            one_line(key, "$muted").truncate(width, ellipsis=True, pad=True)
+            + literal(f"  {cell(properties[key], 200).plain}")
+            for key in self._keys_shown
+        )
+        self._properties.highlighted = 0 if properties else None
+        self._offer([(literal("Reading…", "$muted"), None)])
+        self.show_keys()
+        self.app.attempt(lambda: self._read_neighbours(node))
+
+    async def _read_neighbours(self, node: Node) -> None:
+        try:
+            groups = await neighbours_of(self._bench.desk, node)
+            lines = [line for group in groups for line in _lines(group)]
+        except Exception as error:
+            lines = [(one_line(str(as_seizu_error(error)), "$error"), None)]
+        if self.is_attached and node is self._trail[-1]:
+            self._offer(lines or [(literal("It has no relationships."), None)])
+
+    def _offer(self, lines: list[tuple[Content, Node | None]]) -> None:
+        self._targets = [node for _, node in lines]
+        self._neighbours.set_options(Option(label, disabled=not node) for label, node in lines)
+        self._neighbours.highlighted = next((n for n, t in enumerate(self._targets) if t), None)
+
+
+def name_of(node: Node, most: int = 120) -> str:
+    names: list[Any] = [node["properties"].get(key) for key in _FIRST]
+    return cell(next((name for name in names if name is not None), "unnamed"), most).plain
+
+
+def main_label(node: Node) -> str:
+    return str(max(node["labels"], key=len, default="node"))
+
+
+def node_line(node: Node) -> Content:
+    return literal(name_of(node), "bold") + "  " + one_line(f":{main_label(node)}", "$secondary")
+
+
+def _lines(group: Neighbours) -> list[tuple[Content, Node | None]]:
+    arrow = f"-[:{group.type}]->" if group.is_outgoing else f"<-[:{group.type}]-"
+    cut = f", the first {len(group.nodes)} shown" * (len(group.nodes) < group.total)
+    heading = one_line(f"{arrow} {counted(group.total, 'node')}{cut}", "$muted")
+    return [(heading, None), *((literal("  ") + node_line(node), node) for node in group.nodes)]

@@ -1,0 +1,226 @@
+"""The evidence behind an answer: its query, its rows, and all that limits them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from seizu_cli.render.tables import plain
+from seizu_cli.tui.clipboard import copy
+from seizu_cli.tui.composer.cypher import coloured
+from seizu_cli.tui.conversation.remarks import drawn, limits_of
+from seizu_cli.tui.evidence import keeping
+from seizu_cli.tui.evidence.chart import ChartPage
+from seizu_cli.tui.evidence.inspecting import inspect
+from seizu_cli.tui.evidence.rerunning import edit_and_run, rerun
+from seizu_cli.tui.evidence.table import RowsTable
+from seizu_cli.tui.evidence.value import ValuePage
+from seizu_cli.tui.text import LONGEST, clipped, dotted, one_line
+from seizu_cli.tui.widgets.drawing import Drawing
+from seizu_cli.tui.widgets.line import Line
+from seizu_cli.tui.widgets.page import Page
+from seizu_cli.tui.widgets.rows import whole_text
+from seizu_core.errors import NotFoundError
+from seizu_core.evidence.export.outline import evidence_source, row_count
+from seizu_core.results import Citation, Evidence, TurnResult
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+async def open_evidence(
+    bench: Bench, citations: Sequence[Citation], first: Citation, result: TurnResult | None
+) -> None:
+    session, found = bench.desk.chat.session, {}
+    citations = [*citations, *[first] * (first not in citations)]
+    for id_ in dict.fromkeys(citation.evidence for citation in citations):
+        if not session or not (evidence := await bench.desk.client.evidence(session, id_)):
+            raise NotFoundError(f"This session has no evidence {id_}.")
+        found[id_] = evidence
+    if (first.row or 0) > len(found[first.evidence].rows):
+        raise NotFoundError(f"{first.evidence} has no row {first.row}.")
+    stops = [(found[citation.evidence], citation.row) for citation in citations]
+    await bench.app.push_screen(EvidencePage(bench, stops, citations.index(first), result))
+
+
+class EvidencePage(Page):
+    CSS_PATH = "evidence.tcss"
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("n", "step(1)", "next"),
+        Binding("N,p", "step(-1)"),
+        Binding("enter", "inspect", "inspect", priority=True),
+        Binding("v", "value", "value"),
+        Binding("y", "copy", "copy"),
+        Binding("s", "sort", "sort"),
+        Binding("slash", "filter", "filter"),
+        Binding("c", "chart", "chart"),
+        Binding("q", "query", "query"),
+        Binding("r", "rerun", "rerun"),
+        Binding("e", "edit", "edit"),
+        Binding("t", "save", "save as tool"),
+        Binding("x", "export", "export"),
+    ]
+
+    def __init__(
+        self,
+        bench: Bench,
+        stops: list[tuple[Evidence, int | None]],
+        index: int,
+        result: TurnResult | None,
+    ) -> None:
+        super().__init__(Content())
+        self._bench = bench
+        self._stops = stops
+        self._index = index
+        self._result = result
+        self._news: dict[str, str] = {}
+        self._remarks = Static()
+        self._source = Drawing()
+        self._table = RowsTable()
+        self._instead = Drawing()
+        self._filter = Line(placeholder="Keep the rows that hold these words", compact=True)
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._stops[self._index][0]
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(self._remarks, id="remarks")
+        yield VerticalScroll(self._source, id="source")
+        yield from (self._table, VerticalScroll(self._instead, id="instead"), self._filter)
+
+    def on_mount(self) -> None:
+        self.action_step(0)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action.startswith("step"):
+            return len(self._stops) > 1
+        if action in ("inspect", "value", "copy", "sort", "chart"):
+            return bool(self._table.numbers) and not self._filter.has_focus
+        if action in ("filter", "export"):
+            return bool(self.evidence.rows)
+        needs = {"query": "", "rerun": "", "edit": "query:execute", "save": "tools:write"}.get(
+            action
+        )
+        return needs is None or bool(self.evidence.query and self._bench.desk.can(needs))
+
+    def action_step(self, step: int) -> None:
+        self._index = (self._index + step) % len(self._stops)
+        evidence, row = self._stops[self._index]
+        remarks = [*self._limits()]
+        self._remarks.update(drawn(remarks))
+        self.query_one("#remarks").display = bool(remarks)
+        self._source.show(coloured(clipped(evidence_source(evidence), LONGEST)))
+        self._table.show(evidence, {n for e, n in self._stops if e is evidence}, row)
+        self._instead.show(plain(clipped(_in_place_of_rows(evidence), 5 * LONGEST)))
+        self._table.display = bool(evidence.rows)
+        self.query_one("#instead").display = not evidence.rows
+        self._filter.display, self._filter.value = False, ""
+        (self._table if evidence.rows else self.query_one("#instead")).focus()
+        self._retitle()
+
+    def action_inspect(self) -> None:
+        name, value = self._cell
+        self.app.attempt(lambda: inspect(self._bench, name, value))
+
+    def action_value(self) -> None:
+        name, value = self._cell
+        self.app.push_screen(ValuePage(name, whole_text(value)))
+
+    def action_query(self) -> None:
+        self.app.push_screen(ValuePage(self.evidence.id, evidence_source(self.evidence)))
+
+    def action_copy(self) -> None:
+        copy(self.app, whole_text(self._cell[1]))
+
+    def action_sort(self) -> None:
+        self._table.cycle_order(self._table.cursor_column)
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter)
+
+    def action_chart(self) -> None:
+        table = self._table
+        self.app.push_screen(ChartPage(self.evidence, table.shown_rows, table.cursor_column))
+
+    def action_rerun(self) -> None:
+        self.app.attempt(lambda: rerun(self._bench, self.evidence, self._add))
+
+    def action_edit(self) -> None:
+        self.app.attempt(lambda: edit_and_run(self._bench, self.evidence, self._add))
+
+    def action_save(self) -> None:
+        self.app.attempt(lambda: keeping.save_as_tool(self._bench, self.evidence))
+
+    def action_export(self) -> None:
+        self.app.attempt(lambda: keeping.export(self.app, self._table))
+
+    def action_close(self) -> None:
+        if self._filter.display:
+            self._filter.display, self._filter.value = False, ""
+            self._table.focus()
+        else:
+            super().action_close()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._table.keep_only(event.value)
+        self._retitle()
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(self._table)
+        self.show_keys()
+
+    @property
+    def _cell(self) -> tuple[str, object]:
+        column = self._table.cursor_column
+        return self.evidence.columns[column], self._table.current_row[column]
+
+    def _add(self, evidence: Evidence, news: str) -> None:
+        self._stops.append((evidence, None))
+        self._index, self._news[evidence.id] = len(self._stops) - 1, news
+        if self.is_attached:
+            self.action_step(0)
+
+    def _retitle(self) -> None:
+        evidence, row = self._stops[self._index]
+        kept = f"{len(self._table.numbers):,} of " * bool(self._table.words)
+        self.heading.update(
+            dotted(
+                one_line(evidence.id + (f" row {row}" if row else ""), "bold"),
+                one_line(kept + row_count(evidence)) if evidence.detail is None else "",
+                f"{self._index + 1} of {len(self._stops)}" if len(self._stops) > 1 else "",
+                str(evidence.arguments.get("name", evidence.tool)),
+            )
+        )
+        self.show_keys()
+
+    def _limits(self) -> Iterator[tuple[str, str]]:
+        evidence, result = self.evidence, self._result
+        if news := self._news.get(evidence.id):
+            yield "Rerun", news
+        if result and evidence.id not in self._news:
+            yield from (remark for remark in result.remarks() if remark[0] == "Unsupported")
+        yield from limits_of(evidence)
+        if result and evidence.id not in self._news:
+            others = (c.message for c in result.caveats if not _is_about(c.message, evidence))
+            yield from (("Caveat", message) for message in others)
+
+
+def _is_about(caveat: str, evidence: Evidence) -> bool:
+    """Whether `limits_of` says it already."""
+    id_ = evidence.id
+    return caveat.startswith((f"{id_}: ", f"{id_} was cut", f"{id_} is empty"))
+
+
+def _in_place_of_rows(evidence: Evidence) -> str:
+    if evidence.detail is not None:
+        return "\n\n".join(map(whole_text, evidence.detail.values()))
+    return "No answer." if evidence.inconclusive else "No rows."

@@ -1,0 +1,87 @@
+"""Running a query of the evidence again, as it was or edited. Its rows are new evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from seizu_cli.groups import as_seizu_error
+from seizu_cli.tui.composer.cypher import CypherArea
+from seizu_cli.tui.composer.editor import edited
+from seizu_cli.tui.dialogs.dialog import Dialog
+from seizu_cli.tui.state.requests import Request, cypher_request, cypher_source, rerun_request
+from seizu_core.errors import QueryError, SeizuError, UsageError
+from seizu_core.evidence.drift import compare
+from seizu_core.results import Evidence
+from seizu_core.text import counted, visible
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+    from seizu_cli.tui.home.bench import Bench
+
+Show: TypeAlias = Callable[[Evidence, str], None]
+
+
+class QueryEditor(Dialog[str]):
+    app: SeizuApp
+    BINDINGS = [Binding("ctrl+r", "run", show=False), Binding("ctrl+g", "editor", show=False)]
+    KEYS = (("Ctrl+R", "run"), ("Ctrl+G", "$EDITOR"), ("Esc", "cancel"))
+
+    def __init__(self, source: str, problem: str) -> None:
+        super().__init__("Edit the query", problem)
+        self.set_class(bool(problem), "failed")
+        self._area = CypherArea(visible(source), compact=True, highlight_cursor_line=False)
+        self._area.cursor_blink = False
+
+    def body(self) -> ComposeResult:
+        yield self._area
+
+    def action_run(self) -> None:
+        self.answer(self._area.text)
+
+    def action_editor(self) -> None:
+        async def edit() -> None:
+            self._area.text = visible(await edited(self.app, self._area.text, ".cypher"))
+
+        self.app.attempt(edit)
+
+
+async def rerun(bench: Bench, before: Evidence, show: Show) -> None:
+    now = await _run(bench, rerun_request(before))
+    found = compare(before, now)
+    news = f"{counted(len(found.added), 'new row')} and {len(found.gone):,} gone since {before.id}."
+    if not found.added and not found.gone:
+        news = f"The same rows as {before.id}." * (found.status == "same")
+    show(now, f"{news} {found.reason}".strip())
+
+
+async def edit_and_run(bench: Bench, before: Evidence, show: Show) -> None:
+    source, problem = cypher_source(before.query or "", before.params), ""
+    while (typed := await bench.app.push_screen_wait(QueryEditor(source, problem))) is not None:
+        try:
+            show(await _run(bench, cypher_request(source := typed)), f"Edited from {before.id}.")
+            return
+        except SeizuError as error:
+            problem = str(as_seizu_error(error))
+
+
+async def _run(bench: Bench, request: Request) -> Evidence:
+    chat = bench.desk.chat
+    if chat.is_running or chat.is_held:
+        raise UsageError(
+            "This session is in the middle of a turn.", hint="Wait for it, or stop it."
+        )
+    latest = chat.logs[-1]
+    chat.send(request)
+    await chat.finished()
+    if (log := chat.logs[-1]) is latest:
+        problem, chat.problem, chat.returned = chat.problem, "", []
+        raise UsageError(problem)
+    if not log.evidence:
+        raise QueryError(
+            " ".join(error.message for error in log.result.errors) if log.result else ""
+        )
+    return log.evidence[0]

@@ -1,0 +1,85 @@
+"""The reads behind the node view. They pass the gate, so they are permitted and masked."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from seizu_cli.tui.state.desk import Desk
+from seizu_cli.tui.widgets.rows import is_node
+from seizu_core.errors import NotFoundError
+from seizu_core.graph.cypher.lexer import quote_name
+from seizu_core.graph.rows import RowLimits
+from seizu_core.masking import MASK
+
+Node: TypeAlias = dict[str, Any]
+MOST_OF_A_KIND = 200
+_LONGEST_NAME = 500
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Those at the far end of one type of relationship, in one direction."""
+
+    type: str
+    is_outgoing: bool
+    total: int
+    nodes: list[Node]
+
+
+async def nodes_called(desk: Desk, value: Any) -> list[Node]:
+    """Most rows hold a name or an id, and not the node."""
+    is_name = isinstance(value, str) and 0 < len(value.strip()) <= _LONGEST_NAME
+    if not is_name or not desk.can("query:execute"):
+        return []
+    found = await _read(desk, "graph__find_node", text=value)
+    nodes: list[Node] = []
+    for labels, key in dict.fromkeys((tuple(r[1]), r[2]) for r in found if r[0] == "exact"):
+        match, params = _match(labels, {key: value})
+        rows = await _read(desk, "graph__query", query=f"{match} RETURN n LIMIT 50", params=params)
+        nodes += [node for (node,) in rows if is_node(node) and node not in nodes]
+    return nodes
+
+
+async def neighbours_of(desk: Desk, node: Node) -> list[Neighbours]:
+    match, params = await _identified(desk, node)
+    groups = []
+    for pattern in ("(n)-[r]->(m)", "(n)<-[r]-(m)"):
+        query = f"""{match} MATCH {pattern} WITH type(r) AS type, m ORDER BY m.name, m.id
+            RETURN type, count(m), collect(m)[..{MOST_OF_A_KIND}] ORDER BY type"""
+        for type_, total, nodes in await _read(desk, "graph__query", query=query, params=params):
+            groups.append(Neighbours(type_, "->" in pattern, total, [*filter(is_node, nodes)]))
+    return groups
+
+
+async def _identified(desk: Desk, node: Node) -> tuple[str, dict[str, Any]]:
+    """Results hold no engine ids. The neighbours of a namesake must not pass for this node's."""
+    usable = {
+        key: value
+        for key, value in node["properties"].items()
+        if isinstance(value, str | int)
+        and len(str(value)) <= _LONGEST_NAME
+        and MASK not in str(value)
+    }
+    named = {key: usable[key] for key in ("id", "name") if key in usable}
+    count = 0
+    for keys in (dict([*named.items()][:1]), usable):
+        match, params = _match(node["labels"], keys)
+        ((count,),) = await _read(
+            desk, "graph__query", query=f"{match} RETURN count(n)", params=params
+        )
+        if count == 1:
+            return match, params
+        if count == 0 and keys is not usable:
+            raise NotFoundError("This node is no longer in the graph.")
+    raise NotFoundError("Its properties do not tell it from other nodes, so it cannot be followed.")
+
+
+def _match(labels: Any, keys: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    label = "".join(f":{quote_name(each)}" for each in labels)
+    tests = ", ".join(f"{quote_name(key)}: $v{n}" for n, key in enumerate(keys))
+    params = {f"v{n}": value for n, value in enumerate(keys.values())}
+    return f"MATCH (n{label} {{{tests}}})" if keys else f"MATCH (n{label})", params
+
+
+async def _read(desk: Desk, tool: str, **arguments: Any) -> list[list[Any]]:
+    graph, limits = desk.chat.graph, RowLimits(1000)
+    return (await desk.client.read_with_tool(tool, arguments, graph=graph, limits=limits)).rows

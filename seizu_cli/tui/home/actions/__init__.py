@@ -1,0 +1,12 @@
+"""What each command does. `do_new` is `/new`, and takes the bench."""
+
+from collections import ChainMap
+from collections.abc import Awaitable, Callable
+
+from seizu_cli.tui.home.actions import approvals, general, models, sessions, turns
+
+
+def named(name: str) -> Callable[..., Awaitable[None]]:
+    modules = (approvals, general, models, sessions, turns)
+    every: ChainMap[str, Callable[..., Awaitable[None]]] = ChainMap(*map(vars, modules))
+    return every[f"do_{name}"]

@@ -1,0 +1,73 @@
+"""Deciding on changes, and the bypass."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from seizu_cli.tui.dialogs.approval import Approval
+from seizu_cli.tui.dialogs.confirm import Confirm
+from seizu_cli.tui.dialogs.form import Field, Form
+from seizu_cli.tui.state.chat import Chat
+from seizu_core.results import Confirmation
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+async def do_approvals(bench: Bench) -> None:
+    desk = bench.desk
+    if bench.is_reviewing:
+        return
+    bench.is_reviewing = True
+    try:
+        await desk.refresh_waiting()
+        last = desk.chat.logs[-1].result if desk.chat.logs else None
+        if desk.waiting and not desk.waiting_in(desk.chat):
+            await bench.show(desk.chat_of(await desk.client.session(desk.waiting[0].session_id)))
+        if waiting := desk.waiting_in(desk.chat):
+            await _review(bench, desk.chat, waiting)
+        elif last and last.confirmations:  # It expired, or was decided elsewhere.
+            desk.chat.resume(last.confirmations)
+        else:
+            bench.app.tell("Nothing waits for your approval.")
+    finally:
+        bench.is_reviewing = False
+
+
+async def do_bypass(bench: Bench) -> None:
+    question = Confirm(
+        "Let the agent make changes without asking?",
+        "It can then save and delete reports, tools and more, as far as your role allows. Each "
+        "change is logged. It lasts until /bypass, or until you leave.",
+    )
+    bench.desk.bypass = not bench.desk.bypass and bool(await bench.app.push_screen_wait(question))
+
+
+async def _review(bench: Bench, chat: Chat, waiting: list[Confirmation]) -> None:
+    decided = []
+    try:
+        for number, asked in enumerate(waiting, start=1):
+            if (decision := await _decision(bench, asked, number, len(waiting))) is None:
+                if chat.is_held:  # What is queued must not go ahead of the decision unasked.
+                    chat.stop()
+                return
+            decided.append(await bench.desk.client.decide(asked.id, **decision))
+            if decided[-1].status == "expired":
+                bench.app.tell("That request had expired, so nothing was changed.", "warning")
+    finally:
+        await bench.desk.refresh_waiting()
+    bench.desk.waiting = [each for each in bench.desk.waiting if each.session_id != chat.session_id]
+    chat.resume(decided)
+    bench.conversation.follow()
+
+
+async def _decision(
+    bench: Bench, asked: Confirmation, number: int, total: int
+) -> dict[str, Any] | None:
+    while (approves := await bench.app.push_screen_wait(Approval(asked, number, total))) is False:
+        why = Form(
+            f"Deny: {asked.summary}", [Field("What should the agent do instead? (optional)")]
+        )
+        if reason := await bench.app.push_screen_wait(why):
+            return {"approve": False, "reason": reason[0]}
+    return {"approve": True} if approves else None

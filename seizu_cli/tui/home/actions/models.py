@@ -1,0 +1,92 @@
+"""Choosing and setting up the model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from seizu_cli.tui.dialogs.picker import Picker, entry
+from seizu_core.errors import UsageError
+from seizu_core.text import counted
+from seizu_core.turns.selection import Selection
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+async def do_model(bench: Bench) -> None:
+    desk, chat = bench.desk, bench.desk.chat
+    wanted, standing = chat.selection, chat.standing
+    if profiles := [each for each in await desk.client.list_profiles() if each.enabled]:
+        names = [each.name for each in profiles]
+        items = [(entry(p.name, f"{p.primary.model_id}  {p.description}", 16), p) for p in profiles]
+        index = names.index(standing.profile) if standing.profile in names else 0
+        note = (
+            "A session keeps its profile, so another one starts a new session." * standing.is_locked
+        )
+        if not (profile := await bench.app.push_screen_wait(Picker("Profile", items, index, note))):
+            return
+        if profile.name != standing.profile:
+            wanted = Selection(profile=profile.id)
+            standing = await desk.client.standing(wanted, None)
+    elif standing.model is None:
+        raise UsageError("No model is configured.", hint="/setup adds one.")
+    elif not standing.efforts:
+        raise UsageError(
+            f"{standing.model} takes no effort, and there are no profiles to choose from.",
+            hint="/setup changes the model, and `seizu profiles create` adds a profile.",
+        )
+    efforts = [(entry(each), each) for each in standing.efforts]
+    index = standing.efforts.index(standing.effort) if standing.effort in standing.efforts else 0
+    picker = Picker(f"Effort of {standing.model}", efforts, index)
+    if effort := await bench.app.push_screen_wait(picker):
+        await select(bench, replace(wanted, effort=effort))
+
+
+async def select(bench: Bench, wanted: Selection) -> None:
+    """For this session if it can take it, and for new ones."""
+    desk, chat = bench.desk, bench.desk.chat
+    profile = (await desk.client.standing(wanted, None)).profile if wanted.profile else None
+    is_locked = bool(chat.session and chat.session.profile_id)
+    is_other = is_locked and wanted.profile and profile != chat.standing.profile
+    if wanted.profile or not is_locked:
+        desk.selection = wanted
+    if is_other:
+        await bench.show(desk.new_chat(chat.graph))
+    else:
+        chat.selection = wanted
+        await bench.show(chat)
+
+
+async def do_profiles(bench: Bench) -> None:
+    from seizu_cli.tui.pages.profiles import ProfilesPage
+
+    await bench.app.push_screen(ProfilesPage(bench))
+
+
+async def do_compact(bench: Bench) -> None:
+    chat = bench.desk.chat
+    if chat.session is None:
+        raise UsageError("There is nothing to condense yet.")
+    count = await bench.desk.client.compact_session(chat.session, chat.selection)
+    bench.app.tell(
+        f"Condensed {counted(count, 'earlier turn')} for the model. No evidence is lost."
+    )
+
+
+async def do_setup(bench: Bench) -> None:
+    from seizu_cli.setup import save_changes
+    from seizu_cli.tui.dialogs.setup import ask_in_dialogs
+
+    desk = bench.desk
+    if any(chat.is_running for chat in desk.chats):
+        raise UsageError("A turn is running.", hint="Wait for it, or stop it with Esc.")
+    if not (changes := await ask_in_dialogs(bench.app)):
+        return
+    for warning in save_changes(changes):
+        bench.app.tell(warning, "warning")
+    graph = desk.chat.graph
+    await desk.change_client(await bench.app.connect())
+    names_a_graph = "SEIZU_GRAPH" in changes
+    usual = desk.surroundings.usual_graph
+    await bench.show(desk.new_chat(usual if names_a_graph else graph or usual))

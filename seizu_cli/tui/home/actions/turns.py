@@ -1,0 +1,130 @@
+"""What can be done with a turn: copy, continue, retry, fork, and its evidence."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from seizu_cli.tui.clipboard import copy
+from seizu_cli.tui.conversation.remarks import remarks_of
+from seizu_cli.tui.conversation.turn import TurnView
+from seizu_cli.tui.state.requests import Request, as_command
+from seizu_cli.tui.state.turn_log import TurnLog
+from seizu_core.errors import UsageError
+from seizu_core.evidence.citations import cited_in
+from seizu_core.results import Citation
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+_CONTINUE = "Continue your last response exactly where it stopped, and repeat nothing."
+
+
+async def act_on(bench: Bench, wish: TurnView.Wants) -> None:
+    match wish.action:
+        case "copy":
+            _copy_answer(bench, wish.log)
+        case "copy_question":
+            copy(bench.app, wish.log.question)
+        case "edit":
+            _edit(bench, wish.log)
+        case "retry":
+            await _retry(bench, wish.log)
+        case "evidence":
+            await _show_evidence(bench, wish.log, wish.citation)
+
+
+async def do_copy(bench: Bench) -> None:
+    _copy_answer(bench, _latest(bench))
+
+
+async def do_edit(bench: Bench) -> None:
+    _edit(bench, _latest(bench))
+
+
+async def do_retry(bench: Bench) -> None:
+    await _retry(bench, _latest(bench))
+
+
+async def do_continue(bench: Bench) -> None:
+    if not _latest(bench).was_cut_off:
+        raise UsageError("The latest response was not cut off.")
+    bench.editing = None
+    await bench.ask(Request(_CONTINUE))
+
+
+async def do_evidence(bench: Bench, reference: str = "") -> None:
+    logs = [*reversed(bench.desk.chat.logs)]
+    if not reference:
+        log = next((log for log in logs if _citations(log)), None)
+        await _show_evidence(bench, log or _latest(bench), None)
+        return
+    for id_, row in cited_in(f"[{reference.upper().strip('[]')}]"):
+        own = (log for log in logs if any(found.id == id_ for found in log.evidence))
+        await _show_evidence(bench, next(own, TurnLog("")), Citation(evidence=id_, row=row))
+        return
+    raise UsageError("That names no evidence.", hint="Try /evidence E1, or E1:3 for its third row.")
+
+
+async def fork(bench: Bench, edited: TurnLog, request: Request) -> Request:
+    """Opens a copy of the session up to that question. A first question has nothing to copy."""
+    desk, source = bench.desk, bench.desk.chat
+    assert source.session
+    if edited.number > 1:
+        chat = desk.chat_of(
+            await desk.client.fork_session(source.session, edited.number - 1, request.text)
+        )
+    else:
+        chat = desk.new_chat(source.graph)
+    profile = source.session.profile_id
+    chat.selection = replace(source.selection, profile=profile) if profile else source.selection
+    bench.composer.write(source.draft)
+    await bench.show(chat)
+    return request if request.tool or request.context else replace(request, context=edited.context)
+
+
+def _latest(bench: Bench) -> TurnLog:
+    if not bench.desk.chat.logs:
+        raise UsageError("Nothing has been asked yet.")
+    return bench.desk.chat.logs[-1]
+
+
+def _copy_answer(bench: Bench, log: TurnLog) -> None:
+    """With its caveats, which must not be left behind when it is pasted into a ticket."""
+    if not (log.result and log.result.answer):
+        raise UsageError("There is no answer to copy.")
+    remarks = (f"{heading}: {text}" for heading, text in remarks_of(log.result))
+    copy(bench.app, "\n\n".join([log.result.answer, *remarks]))
+
+
+def _edit(bench: Bench, log: TurnLog) -> None:
+    if not log.number:
+        raise UsageError("That question has not been saved yet.", hint="Esc takes it back.")
+    if bench.editing is None:
+        bench.desk.chat.draft = bench.composer.text
+    bench.editing = log
+    bench.composer.write(log.question)
+    bench.composer.focus()
+
+
+async def _retry(bench: Bench, log: TurnLog) -> None:
+    command, bench.editing = as_command(log.question) if log.is_own_query else None, None
+    await bench.ask(
+        bench.vocabulary.request(*command) if command else Request(log.question, log.context)
+    )
+
+
+def _citations(log: TurnLog) -> list[Citation]:
+    """Those of the answer, then the rest of what the turn read."""
+    cited = log.result.citations if log.result else []
+    ids = {citation.evidence for citation in cited}
+    return [*cited, *(Citation(evidence=e.id) for e in log.evidence if e.id not in ids)]
+
+
+async def _show_evidence(bench: Bench, log: TurnLog, first: Citation | None) -> None:
+    from seizu_cli.tui.evidence.page import open_evidence
+
+    if not (citations := _citations(log)) and first is None:
+        raise UsageError("That answer rests on no evidence.")
+    await open_evidence(bench, citations, first or citations[0], log.result)

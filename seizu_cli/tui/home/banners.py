@@ -1,0 +1,51 @@
+"""What must stay in sight above the composer."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+from textual.widgets import Static
+
+from seizu_cli.tui.state.desk import Desk
+from seizu_cli.tui.state.turn_log import TurnLog
+from seizu_cli.tui.text import key_name, lines, literal, one_line
+from seizu_core.text import counted
+
+_QUEUED_SHOWN = 3
+
+
+class Banners(Static):
+    def show(self, desk: Desk, editing: TurnLog | None, review_key: str) -> None:
+        content = lines(_banners(desk, editing, key_name(review_key)))
+        self.screen.set_class(desk.bypass or desk.chat.is_bypassing, "bypassing")
+        self.display = bool(content)
+        if content != self.content:
+            self.update(content)
+
+
+def _banners(desk: Desk, editing: TurnLog | None, review_key: str) -> Iterator[Content]:
+    chat = desk.chat
+    if chat.problem:
+        yield _banner("Error", "$error", chat.problem)
+    if waiting := desk.waiting_in(chat) or desk.waiting:
+        where = "" if waiting[0].session_id == chat.session_id else ", in another session"
+        what = waiting[0].summary[:120] if len(waiting) == 1 else counted(len(waiting), "change")
+        yield _banner("Approval", "$warning", f"{what}{where}. {review_key} to review.")
+    queued = [request for request in chat.queue if not request.confirmation_id]
+    for request in queued[:_QUEUED_SHOWN]:
+        yield Content.assemble(("Queued: ", "$muted"), one_line(request.text, most=64))
+    if more := queued[_QUEUED_SHOWN:]:
+        yield literal(f"… and {len(more)} more", "$muted")
+    if editing:
+        yield _banner("Edit", "$primary", "Sending starts a fork at this question. Esc cancels.")
+    if desk.bypass:
+        yield _banner(
+            "BYPASS", "$error", "The agent changes things without asking. /bypass ends it."
+        )
+    elif chat.is_bypassing:
+        yield _banner("BYPASS", "$error", "It still holds for the running turn. Esc stops that.")
+
+
+def _banner(heading: str, style: str, text: str) -> Content:
+    return Content.assemble(
+        (f" {heading} ", f"bold reverse {style}"), " ", literal(text, style, 400)
+    )

@@ -1,0 +1,91 @@
+"""The sessions, the latest first."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Input
+
+from seizu_cli.tui import text
+from seizu_cli.tui.home.actions import sessions
+from seizu_cli.tui.text import dotted, literal, one_line
+from seizu_cli.tui.widgets.search_list import SearchList
+from seizu_core.store.sessions import Session
+from seizu_core.text import counted
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+_ROOMY = 120
+
+
+class Sidebar(SearchList[Session]):
+    BINDINGS = [
+        Binding("f2", "rename", show=False),
+        Binding("ctrl+x", "delete", show=False, priority=True),
+        Binding("escape", "close", show=False),
+    ]
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__("Search sessions", filters=False)
+        self.display = False
+        self._bench = bench
+        self._shown: tuple[str, list[tuple[Content, Session]]] = ("", [])
+
+    def show(self) -> None:
+        if not self.display:
+            return
+        desk = self._bench.desk
+        items = [(self._label(session), session) for session in desk.sessions]
+        if (desk.search, items) != self._shown:
+            kept = self.value.id if self.value and desk.search == self._shown[0] else None
+            index = next((n for n, each in enumerate(desk.sessions) if each.id == kept), 0)
+            self._shown = (desk.search, items)
+            self.offer(items, index)
+
+    async def toggle(self) -> None:
+        if self.has_focus_within:
+            self.action_close()
+            return
+        self.display = True
+        self.search.focus()
+        await self._bench.desk.refresh_sessions()
+        self.show()
+
+    def action_close(self) -> None:
+        self.display, self.search.value = False, ""
+        self._bench.composer.focus()
+
+    def action_rename(self) -> None:
+        if session := self.value:
+            self._bench.app.attempt(lambda: sessions.retitle(self._bench, session))
+
+    def action_delete(self) -> None:
+        if session := self.value:
+            self._bench.app.attempt(lambda: sessions.delete(self._bench, session))
+
+    async def on_input_changed(self, event: Input.Changed) -> None:  # type: ignore[override]
+        desk = self._bench.desk
+        desk.search = event.value
+        await desk.refresh_sessions()
+        self.show()
+
+    def on_search_list_chosen(self, event: SearchList.Chosen) -> None:
+        bench = self._bench
+        if self.screen.size.width < _ROOMY:
+            self.action_close()
+        bench.composer.focus()
+        bench.app.attempt(lambda: bench.show(bench.desk.chat_of(event.value)))
+
+    def _label(self, session: Session) -> Content:
+        desk, state = self._bench.desk, Content()
+        if any(chat.is_running and chat.session_id == session.id for chat in desk.chats):
+            state = literal("running", "bold $primary")
+        elif any(each.session_id == session.id for each in desk.waiting):
+            state = literal("needs approval", "bold $warning")
+        is_open = session.id == desk.chat.session_id
+        facts = dotted(state, text.when(session.updated_at), counted(session.turns, "turn"))
+        title = one_line(session.title, "bold" if is_open else "")
+        return Content.assemble("▌" if is_open else " ", title, "\n ", facts)

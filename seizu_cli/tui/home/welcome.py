@@ -1,0 +1,133 @@
+"""The first screen: the graph, the model, and something to ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import OptionList, Static
+
+from seizu_cli.groups import as_seizu_error
+from seizu_cli.render.tables import plain
+from seizu_cli.tui.dialogs.picker import entry
+from seizu_cli.tui.state.chat import Chat
+from seizu_cli.tui.text import literal
+from seizu_cli.tui.widgets.drawing import Drawing
+from seizu_core import __version__
+from seizu_core.graph.cypher.lexer import quote_name
+from seizu_core.text import age, counted, dollars
+from seizu_core.turns.overview import GraphOverview
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+class Welcome(VerticalScroll, can_focus=False):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self._facts = Drawing()
+        self._caption = Static(classes="caption")
+        self._offers = OptionList(compact=True)
+        self._drafts: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        yield Static(literal("Seizu", "bold $primary") + literal(f" {__version__}", "$muted"))
+        yield from (self._facts, self._caption, self._offers)
+
+    async def load(self) -> None:
+        desk = self._bench.desk
+        chat = desk.chat
+        if chat.graph is None:
+            self._draw(chat, [("Graph", Text("None is chosen yet.", "yellow"))])
+            own = [
+                (f"Open the graph {name}", f"/graph {name}") for name in desk.surroundings.graphs
+            ]
+            demo = ("Explore the demo: a made-up company, with no key or service", "/graph demo")
+            self._offer("To begin", [*own, demo, ("Set up your own graph and model", "/setup")])
+            if not self._bench.composer.text:
+                self.enter()
+            return
+        self.show_progress("Reading the graph")
+        self._offer("", [])
+        try:
+            overview = await desk.client.overview(chat.graph)
+        except Exception as error:
+            if desk.chat is chat:
+                self._draw(
+                    chat, [("Graph", plain(f"{chat.graph}\n{as_seizu_error(error)}", "red"))]
+                )
+                offers = [("Try again", "/new"), ("Choose another graph", "/graph")]
+                self._offer("To go on", [*offers, ("Set up a graph and a model", "/setup")])
+            return
+        if desk.chat is chat:
+            self._draw(chat, [*_about(overview)])
+            drafts = self._questions(overview, chat)[:5]
+            self._offer("Ask anything, or press Tab to choose one", [(d, d) for d in drafts])
+
+    def show_progress(self, message: str) -> None:
+        self._draw(self._bench.desk.chat, [("Graph", plain(f"{message}…", "bright_black"))])
+
+    def enter(self) -> None:
+        if self._drafts:
+            self._offers.highlighted = self._offers.highlighted or 0
+            self._offers.focus()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        bench, draft = self._bench, self._drafts[event.option_index]
+        bench.composer.focus()
+        bench.app.attempt(lambda: bench.send(draft))
+
+    def _questions(self, overview: GraphOverview, chat: Chat) -> list[str]:
+        labels = overview.commonest_labels if self._bench.desk.can("query:execute") else []
+        if chat.standing.model:
+            general = [f"Which {label} nodes have the most relationships?" for label in labels]
+        else:
+            general = [
+                f"/cypher MATCH (n:{quote_name(label)}) RETURN n LIMIT 25" for label in labels
+            ]
+        return [*overview.questions, *general]
+
+    def _draw(self, chat: Chat, graph: list[tuple[str, Text]]) -> None:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(style="bright_black", no_wrap=True)
+        table.add_column(overflow="fold")
+        for name, value in (*graph, ("Model", _model(chat)), *self._role()):
+            table.add_row(name, value)
+        self._facts.show(table)
+
+    def _role(self) -> Iterator[tuple[str, Text]]:
+        around = self._bench.desk.surroundings
+        if (around.user, around.role) != ("local", "seizu-admin"):
+            yield "User", plain(f"{around.user}, as {around.role}")
+
+    def _offer(self, caption: str, offers: list[tuple[str, str]]) -> None:
+        self._drafts = [draft for _, draft in offers]
+        self._caption.update(literal(caption if offers else ""))
+        self._offers.set_options(entry(label) for label, _ in offers)
+
+
+def _about(graph: GraphOverview) -> Iterator[tuple[str, Text]]:
+    size = f"{counted(graph.nodes, 'node')}, {counted(graph.relationships, 'relationship')}"
+    name = "The demo, a made-up company" if graph.is_demo else graph.name
+    yield "Graph", Text.assemble(plain(name, "bold"), f" · {size}")
+    if graph.last_sync is None:
+        yield "Data", Text("Its age is unknown: no node has `lastupdated`.", "yellow")
+    elif graph.is_stale:
+        yield "Data", Text(f"Stale: last synced {age(graph.last_sync)}", "bold yellow")
+    else:
+        yield "Data", Text(f"Last synced {age(graph.last_sync)}")
+
+
+def _model(chat: Chat) -> Text:
+    standing = chat.standing
+    if standing.model is None:
+        return Text("None, so saved queries answer. /setup adds one.")
+    facts = [f"profile {standing.profile}"] * bool(standing.profile)
+    facts += [f"{standing.effort} effort"] * (standing.effort != "default")
+    facts += [f"at most {dollars(standing.cost_cap_usd)} a turn"] if standing.cost_cap_usd else []
+    return Text.assemble(plain(standing.model, "bold"), *(plain(f" · {fact}") for fact in facts))

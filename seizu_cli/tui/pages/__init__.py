@@ -1,0 +1,1 @@
+"""Whole screens besides the conversation and its evidence."""

@@ -1,0 +1,181 @@
+"""One session as the app has it open. Its turn runs whether or not it is on the screen."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from typing import TYPE_CHECKING
+
+from seizu_cli.groups import as_seizu_error
+from seizu_cli.tui.state.requests import Request
+from seizu_cli.tui.state.turn_log import TurnLog
+from seizu_core.events import StartEvent, UsageEvent
+from seizu_core.results import Confirmation
+from seizu_core.store.calls import SessionSpending
+from seizu_core.store.sessions import Session
+from seizu_core.turns.selection import Selection, Standing
+from seizu_core.turns.turn import Turn
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.state.desk import Desk
+
+PAGE = 3
+"""Turns that are read at a time, so that opening a session does not depend on its length."""
+
+
+class Chat:
+    def __init__(
+        self, desk: Desk, graph: str | None, selection: Selection, session: Session | None = None
+    ) -> None:
+        self.graph = graph
+        self.selection = selection
+        self.session = session
+        """None until the first question is admitted."""
+        self.standing = Standing()
+        self.spending = SessionSpending()
+        self.logs: list[TurnLog] = []
+        """The latest turns."""
+        self.queue: deque[Request] = deque()
+        self.returned: list[Request] = []
+        """What was not sent, and goes back to the composer."""
+        self.draft = ""
+        self.problem = ""
+        self.is_held = False
+        """The turn has paused for a decision, and the queue waits with it."""
+        self.is_bypassing = False
+        self._desk = desk
+        self._turn: Turn | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def session_id(self) -> str | None:
+        return self.session.id if self.session else None
+
+    @property
+    def is_running(self) -> bool:
+        return self._task is not None
+
+    @property
+    def has_older(self) -> bool:
+        return bool(self.logs) and self.logs[0].number > 1
+
+    async def load(self) -> None:
+        """Afresh, since another process may have added to the session."""
+        if self.session and not self.is_running:
+            self.session = await self._desk.client.session(self.session.id)
+            self.logs = await self._page(self.session.turns)
+        await self.take_stock()
+
+    async def load_older(self) -> None:
+        first = self.logs[0]
+        older = await self._page(first.number - 1)
+        if self.logs[0] is first:
+            self.logs[:0] = older
+
+    async def take_stock(self) -> None:
+        try:
+            if self.session:
+                self.spending = await self._desk.client.spending(self.session)
+            self.standing = await self._desk.client.standing(self.selection, self.session_id)
+        except Exception as error:  # A session whose profile is gone can still be read.
+            self.problem = str(as_seizu_error(error))
+
+    def send(self, request: Request) -> None:
+        self.queue.append(request)
+        self._go_on()
+
+    def resume(self, decided: list[Confirmation]) -> None:
+        """The paused turn goes on once. Any other approval is carried out as a turn of its own."""
+        awaited = [c for c in decided if self.logs and self.logs[-1].waits_for(c.id)]
+        late = [c for c in decided if c not in awaited and c.status == "approved"]
+        for each in reversed([*awaited[:1], *late]):
+            self.queue.appendleft(Request(f"Approved: {each.summary}", confirmation_id=each.id))
+        self.is_held = False
+        self._go_on()
+
+    def stop(self) -> None:
+        """Nothing that was queued is sent."""
+        self._return_queue()
+        self.is_held = False
+        if self._turn:
+            self._turn.stop()
+        self._desk.changed()
+
+    async def finished(self) -> None:
+        if self._task:
+            await asyncio.wait([self._task])
+
+    def _go_on(self) -> None:
+        if self.queue and not self._task and not self.is_held:
+            self.problem = ""
+            self._task = asyncio.create_task(self._drain())
+        self._desk.changed()
+
+    def _return_queue(self) -> None:
+        self.returned += [request for request in self.queue if not request.confirmation_id]
+        self.queue.clear()
+
+    async def _drain(self) -> None:
+        try:
+            while self.queue and not self.is_held:
+                await self._run(self.queue.popleft())
+                await self.take_stock()
+                await self._desk.turn_ended(self)
+        except Exception as error:
+            self.problem = str(as_seizu_error(error))
+            self._return_queue()
+        finally:
+            self._task, self._turn, self.is_bypassing = None, None, False
+            self._desk.changed()
+
+    async def _run(self, request: Request) -> None:
+        goes_on = bool(self.logs) and self.logs[-1].waits_for(request.confirmation_id)
+        if not goes_on:
+            self.logs.append(TurnLog(request.text, request.context))
+        log, began = self.logs[-1], False
+        self._desk.changed()
+        try:
+            self._turn = self._begin(request)
+            async for event in self._turn:
+                began |= isinstance(event, StartEvent)
+                if began or event.type == "notice":
+                    log.add(event)
+                if isinstance(event, StartEvent):
+                    self.session = await self._desk.client.session(event.session_id)
+                    self.graph, log.number = self.session.graph, self.session.turns
+                    await self._desk.refresh_sessions()
+                elif isinstance(event, UsageEvent):
+                    tokens = event.usage.input_tokens + event.usage.output_tokens
+                    self.spending = self.spending.model_copy(update={"context_tokens": tokens})
+                self._desk.changed()
+        finally:
+            if not began:  # Nothing was saved, so nothing is shown, and the text goes back.
+                self.logs = [each for each in self.logs if goes_on or each is not log]
+                self.queue.appendleft(request)
+        self.is_held = bool(began and log.result and log.result.confirmations)
+        if not began or (log.result and log.result.errors):
+            self._return_queue()
+
+    def _begin(self, request: Request) -> Turn:
+        if request.confirmation_id:
+            return self._desk.client.resume(request.confirmation_id)
+        graph, session_id = None if self.session else self.graph, self.session_id
+        if request.tool:
+            return self._desk.client.run_read(
+                request.text, request.tool, request.arguments, graph=graph, session_id=session_id
+            )
+        self.is_bypassing = self._desk.bypass
+        return self._desk.client.ask(
+            request.text,
+            graph=graph,
+            session_id=session_id,
+            context=request.context,
+            bypass_confirmations=self.is_bypassing,
+            **vars(self.selection),
+        )
+
+    async def _page(self, through: int) -> list[TurnLog]:
+        assert self.session
+        return [
+            *map(TurnLog.of, await self._desk.client.turns(self.session, through - PAGE, through))
+        ]

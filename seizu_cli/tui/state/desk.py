@@ -1,0 +1,101 @@
+"""Everything that is open: the client, the sessions, and what waits for the user."""
+
+from collections.abc import Callable
+
+from seizu_cli.tui.launch import Launch
+from seizu_cli.tui.state.chat import Chat
+from seizu_core.errors import UsageError
+from seizu_core.results import Confirmation
+from seizu_core.store.sessions import Session
+from seizu_core.turns.front_end import FrontEndClient
+from seizu_core.turns.overview import Surroundings
+from seizu_core.turns.selection import Selection
+
+MOST_SESSIONS = 200
+
+
+class Desk:
+    surroundings: Surroundings
+    chat: Chat
+    """The one on the screen."""
+
+    def __init__(self, client: FrontEndClient) -> None:
+        self.client = client
+        self.selection = Selection()
+        """For new sessions."""
+        self.bypass = False
+        self.chats: list[Chat] = []
+        self.sessions: list[Session] = []
+        self.search = ""
+        self.waiting: list[Confirmation] = []
+        self.changed: Callable[[], None] = lambda: None
+        self.on_turn_end: Callable[[Chat], None] = lambda _: None
+
+    async def open(self, launch: Launch) -> None:
+        """Raises a SeizuError if the command line asks for what cannot be."""
+        self.surroundings = await self.client.surroundings()
+        self.selection = Selection(launch.model, launch.profile, launch.effort)
+        graph = None if launch.graph is None else await self.client.graph_named(launch.graph)
+        if launch.resumes:
+            session = await self.client.session(launch.session)
+            if graph not in (None, session.graph):
+                raise UsageError(
+                    f"Session {session.id} is about the graph {session.graph}.",
+                    hint="Leave out --graph and --demo to go on with it, or start a new session.",
+                )
+            self.chat = self.chat_of(session)
+            self.chat.selection = self.selection
+        else:
+            self.chat = self.new_chat(graph or self.surroundings.usual_graph)
+        if self.selection != Selection():
+            await self.client.standing(self.selection, self.chat.session_id)
+        await self.refresh_sessions()
+        await self.refresh_waiting()
+
+    async def change_client(self, client: FrontEndClient) -> None:
+        """For one with new settings."""
+        old, self.client, self.selection = self.client, client, Selection()
+        await old.aclose()
+        self.surroundings = await client.surroundings()
+
+    def can(self, permission: str) -> bool:
+        return not permission or permission in self.surroundings.permissions
+
+    def new_chat(self, graph: str | None) -> Chat:
+        self.chats.append(Chat(self, graph, self.selection))
+        return self.chats[-1]
+
+    def chat_of(self, session: Session) -> Chat:
+        for chat in self.chats:
+            if chat.session_id == session.id:
+                return chat
+        selection = Selection() if session.profile_id else self.selection
+        self.chats.append(Chat(self, session.graph, selection, session))
+        return self.chats[-1]
+
+    def waiting_in(self, chat: Chat) -> list[Confirmation]:
+        return [each for each in self.waiting if each.session_id == chat.session_id]
+
+    async def delete(self, session: Session) -> None:
+        chat = self.chat_of(session)
+        chat.stop()
+        await chat.finished()
+        await self.client.delete_session(session)
+        self.chats.remove(chat)
+        await self.refresh_waiting()
+        await self.refresh_sessions()
+
+    async def turn_ended(self, chat: Chat) -> None:
+        await self.refresh_waiting()
+        await self.refresh_sessions()
+        self.on_turn_end(chat)
+
+    async def refresh_sessions(self) -> None:
+        self.sessions = await self.client.sessions(MOST_SESSIONS, self.search.strip() or None)
+        self.changed()
+
+    async def refresh_waiting(self) -> None:
+        """An approval that was never carried out still waits, and is put to the user again."""
+        found = await self.client.confirmations()
+        self.waiting = [each for each in reversed(found) if each.status in ("pending", "approved")]
+        self.changed()

@@ -1,0 +1,77 @@
+"""What the user typed, as the turn that it asks for."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from seizu_cli.options import parsed_params
+from seizu_core.errors import UsageError
+from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.graph.cypher.lexer import parameters_of
+from seizu_core.messages import parse_json
+from seizu_core.results import Evidence
+from seizu_core.text import compact_json
+
+_COMMAND = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
+_WITH = re.compile(r"(?:^|\s)// with (\{.*)$")
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    context: str = ""
+    tool: str = ""
+    """Set if the user makes the call, and no model is asked."""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    confirmation_id: str = ""
+    """Set if it goes on after a decision."""
+
+
+def as_command(text: str) -> tuple[str, str] | None:
+    """The name and the rest. `/etc/passwd`, or a leading space, makes it a question."""
+    found = _COMMAND.fullmatch(text.rstrip())
+    return (found[1], found[2] or "") if found else None
+
+
+def cypher_request(source: str) -> Request:
+    """A last line `// with {"name": value}` gives the parameters."""
+    query, params = source.strip(), {}
+    if not query:
+        raise UsageError("There is no query.", hint="Try: /cypher MATCH (n) RETURN n LIMIT 5")
+    if given := _WITH.search(query):
+        try:
+            query, params = query[: given.start()].rstrip(), parse_json(given[1])
+        except ValueError as error:
+            raise UsageError(f"What follows `// with` is not JSON: {error}.") from None
+    for name in (name for name in parameters_of(query) if name not in params):
+        raise UsageError(f"${name} has no value.", hint=f'End with: // with {{"{name}": …}}')
+    arguments = {"query": query} | ({"params": params} if params else {})
+    return Request(f"/cypher {source.strip()}", tool="graph__query", arguments=arguments)
+
+
+def saved_query_request(query: SavedQuery, rest: str) -> Request:
+    try:
+        words = shlex.split(rest)
+    except ValueError as error:
+        raise UsageError(f"{error}.", hint='Give values as name="a value".') from None
+    first = next((p.name for p in query.parameters if p.required), None)
+    if first and len(words) == 1 and "=" not in words[0]:
+        words = [f"{first}={words[0]}"]
+    if not all("=" in word for word in words):
+        raise UsageError(f"{query.signature} takes its values as name=value.")
+    given = parsed_params(words, tuple(p.name for p in query.parameters if p.type == "string"))
+    query.bind(given)
+    arguments = {"name": query.id, "params": given}
+    return Request(f"/{query.id} {rest}".strip(), tool="queries__run", arguments=arguments)
+
+
+def rerun_request(evidence: Evidence) -> Request:
+    """A saved query runs by its name, which needs no permission to write Cypher."""
+    text = f"/cypher {cypher_source(evidence.query or '', evidence.params)}"
+    return Request(text, tool=evidence.tool, arguments=evidence.arguments)
+
+
+def cypher_source(query: str, params: Mapping[str, Any]) -> str:
+    return query.strip() + (f"\n// with {compact_json(dict(params))}" if params else "")

@@ -1,0 +1,61 @@
+"""One turn's events so far, whether they are arriving or were stored."""
+
+from dataclasses import dataclass, field
+
+from seizu_core.events import DoneEvent, Event, StartEvent, ToolResultEvent, UsageEvent
+from seizu_core.results import Evidence, TurnResult, Usage
+from seizu_core.store.turns import StoredTurn
+from seizu_core.text import timestamp
+from seizu_core.turns.replay import replayed
+
+
+@dataclass(eq=False)
+class TurnLog:
+    question: str
+    context: str = ""
+    number: int = 0
+    turn_id: str = ""
+    model: str | None = None
+    asked_at: str = field(default_factory=timestamp)
+    finished_at: str | None = None
+    events: list[Event] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    result: TurnResult | None = None
+
+    @classmethod
+    def of(cls, turn: StoredTurn) -> "TurnLog":
+        log = cls(
+            turn.question, turn.asked.piped, turn.number, turn.id, turn.model, turn.created_at
+        )
+        for event in replayed(turn):
+            log.add(event)
+        log.finished_at = turn.finished_at
+        return log
+
+    def add(self, event: Event) -> None:
+        self.events.append(event)
+        match event:
+            case StartEvent():
+                self.turn_id, self.model, self.result = event.turn_id, event.model, None
+            case UsageEvent():
+                self.usage += event.usage
+            case ToolResultEvent(evidence=Evidence() as found):
+                self.evidence.append(found)
+            case DoneEvent():
+                self.result, self.usage = event.result, event.result.usage
+                self.finished_at = timestamp()
+
+    @property
+    def is_own_query(self) -> bool:
+        return self.model is None and self.question.startswith("/")
+
+    @property
+    def was_cut_off(self) -> bool:
+        if not (self.model and self.result and self.result.answer):
+            return False
+        codes = {remark.code for remark in (*self.result.caveats, *self.result.errors)}
+        return bool(self.result.errors) or "output_limit" in codes
+
+    def waits_for(self, confirmation_id: str) -> bool:
+        return bool(self.result and any(c.id == confirmation_id for c in self.result.confirmations))

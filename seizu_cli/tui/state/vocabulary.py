@@ -1,0 +1,64 @@
+"""What can follow a slash: commands, skills and saved queries."""
+
+from typing import Any
+
+from seizu_cli.tui.commands import ALIASES, COMMANDS, Command
+from seizu_cli.tui.composer.completions import Completion
+from seizu_cli.tui.state.desk import Desk
+from seizu_cli.tui.state.requests import Request, cypher_request, saved_query_request
+from seizu_core.errors import UsageError
+from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.text import closest, did_you_mean
+
+
+class Vocabulary:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self.saved: dict[str, SavedQuery] = {}
+        self._skills: dict[str, dict[str, Any]] = {}
+
+    async def refresh(self) -> None:
+        desk = self._desk
+        if desk.can("tools:read"):
+            self.saved = {query.id: query for query in await desk.client.saved_queries()}
+        if desk.can("skills:read") and desk.can("plugins:read"):
+            listed = (await desk.client.call("plugins__list_skills", {}))["skills"]
+            self._skills = {}
+            for skill in (s for s in listed if s["enabled"] and not s["missing_tools"]):
+                is_taken = any(
+                    skill["name"] in names for names in (COMMANDS, ALIASES, self._skills)
+                )
+                self._skills[skill["id"] if is_taken else skill["name"]] = skill
+
+    def commands(self) -> list[Command]:
+        return [command for command in COMMANDS.values() if self._desk.can(command.needs)]
+
+    def completions(self) -> list[Completion]:
+        skills = self._skills if self._desk.chat.standing.model else {}
+        return [
+            *(_slash(c.name, c.takes, c.help, c.takes != "QUERY") for c in self.commands()),
+            *(_slash(name, "", f"Skill: {s['description']}", False) for name, s in skills.items()),
+            *(
+                _slash(q.id, "", q.description, not any(p.required for p in q.parameters))
+                for q in self.saved.values()
+            ),
+            *(_slash(alias, "", COMMANDS[name].help, True) for alias, name in ALIASES.items()),
+        ]
+
+    def request(self, name: str, rest: str) -> Request:
+        """For `/name rest`, where the name is no command of the app."""
+        if name == "cypher":
+            return cypher_request(rest)
+        if name in self.saved:
+            return saved_query_request(self.saved[name], rest)
+        if name in self._skills and self._desk.chat.standing.model:
+            return Request(f"Use the skill {self._skills[name]['id']}. {rest}".strip())
+        if name in self._skills:
+            raise UsageError("A skill needs a model.", hint="/setup adds one.")
+        near = closest(f"/{name}", (each.text.strip() for each in self.completions()), limit=2)
+        hint = did_you_mean(near) or "To send it as a question, start with a space."
+        raise UsageError(f"There is no command /{name[:60]}.", hint=hint)
+
+
+def _slash(name: str, takes: str, note: str, is_whole: bool) -> Completion:
+    return Completion(f"/{name} ", f"/{name} {takes}".strip(), note, is_whole)

@@ -1,0 +1,56 @@
+"""Text for widgets. A plain string would pass through Textual's markup parser, and these do not."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from textual.content import Content
+
+from seizu_core.text import shorten, visible
+
+LONGEST = 4000
+
+
+def literal(text: str, style: str = "", most: int = LONGEST) -> Content:
+    shown = visible(clipped(text, most)).expandtabs(4)
+    return Content.styled(shown, style) if style else Content(shown)
+
+
+def one_line(text: str, style: str = "", most: int = 200) -> Content:
+    return literal(shorten(visible(text[: 20 * most]), most), style)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
+
+
+def lines(parts: Iterable[Content]) -> Content:
+    return Content("\n").join(part for part in parts if part)
+
+
+def dotted(*parts: Content | str) -> Content:
+    """Strings are muted."""
+    shown = (one_line(part, "$muted") if isinstance(part, str) else part for part in parts if part)
+    return Content.styled(" · ", "$muted").join(shown)
+
+
+def key_name(key: str) -> str:
+    special = {"escape": "Esc", "question_mark": "?", "slash": "/", "left": "←", "right": "→"}
+    first = key.partition(",")[0]
+    return special.get(first) or (first if len(first) == 1 else first.title())
+
+
+def hints(*pairs: tuple[str, str]) -> Content:
+    """No-break spaces keep a key on the line of its meaning."""
+    return Content("  ").join(
+        Content.assemble((key, "bold"), (f" {meaning}".replace(" ", "\xa0"), "$muted"))
+        for key, meaning in pairs
+    )
+
+
+def when(timestamp: str) -> str:
+    moment, now = datetime.fromisoformat(timestamp).astimezone(), datetime.now().astimezone()
+    return moment.strftime("%H:%M" if moment.date() == now.date() else "%Y-%m-%d %H:%M")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"

@@ -1,0 +1,12 @@
+"""A one-line text box."""
+
+from textual import events
+from textual.widgets import Input
+
+from seizu_core.text import valid_unicode, visible
+
+
+class Line(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Textual inserts it next, and would send its escape codes to the terminal."""
+        event.text = visible(" ".join(valid_unicode(event.text[:4000]).split()))

@@ -1,0 +1,48 @@
+"""A whole screen with a title, and its keys on the last line."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from seizu_cli.tui.text import hints, key_name
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
+
+class Page(Screen[None]):
+    app: SeizuApp
+    BINDINGS = [Binding("escape", "close", "back")]
+
+    def __init__(self, title: Content) -> None:
+        super().__init__()
+        self.heading = Static(title, classes="heading")
+        self._keys = Static(classes="keys")
+
+    def compose(self) -> ComposeResult:
+        yield self.heading
+        yield from self.body()
+        yield self._keys
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.show_keys()
+
+    def show_keys(self) -> None:
+        """Only those that would do something now."""
+        every = (b for b in (*self.BINDINGS, *Page.BINDINGS) if isinstance(b, Binding))
+        usable = (b for b in every if b.description and self.check_action(b.action, ()))
+        pairs = {b.key_display or key_name(b.key): b.description for b in reversed([*usable])}
+        self._keys.update(hints(*reversed(pairs.items())))
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()

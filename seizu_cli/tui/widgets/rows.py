@@ -1,0 +1,70 @@
+"""Values and the first rows of a result, cut to fit whatever they hold."""
+
+import json
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from seizu_core.evidence.cells import cell_text, is_path, node_name
+from seizu_core.results import Evidence
+from seizu_core.text import counted, shorten, visible
+
+_NARROWEST = 12
+
+
+def is_node(value: Any) -> bool:
+    """A map in a result may say that it is one, so its shape is checked too."""
+    match value:
+        case {"kind": "node", "labels": list(labels), "properties": dict()}:
+            return all(isinstance(label, str) for label in labels)
+    return False
+
+
+def is_walkable_path(value: Any) -> bool:
+    if not is_path(value) or not all(map(is_node, value["nodes"])):
+        return False
+    links = value["relationships"]
+    is_chain = len(value["nodes"]) - 1 == len(links) == len(value["directions"])
+    return is_chain and all(isinstance(link, dict) for link in links)
+
+
+def whole_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def cell(value: Any, most: int) -> Text:
+    if value is None:
+        return Text("–", "bright_black")
+    text = node_name(value) if is_node(value) else cell_text(value)
+    style = "cyan" if is_node(value) or is_path(value) else ""
+    return Text(shorten(visible(text[: 20 * most]), most), style, no_wrap=True, end="")
+
+
+class FirstRows:
+    """A line for each row. Columns that do not fit are counted, not squeezed."""
+
+    def __init__(self, evidence: Evidence, most: int) -> None:
+        self._evidence = evidence
+        self._most = most
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        columns, rows, room = self._evidence.columns, self._evidence.rows, options.max_width
+        table = [[cell(value, room) for value in row] for row in (columns, *rows[: self._most])]
+        widths = [
+            max(cell_len(each.plain) for each in column) for column in zip(*table, strict=True)
+        ]
+        while widths and sum(widths) + 2 * (len(widths) - 1) > room:
+            if max(widths) > _NARROWEST:
+                widths[widths.index(max(widths))] -= 1
+            else:
+                widths.pop()
+        for index, row in enumerate(table):
+            for each, width in zip(row, widths, strict=False):
+                each.truncate(width, overflow="ellipsis", pad=True)
+            line = Text("  ", no_wrap=True).join(row[: len(widths)])
+            yield Text.assemble(line, style="" if index else "bold")
+        hidden = ((len(rows) - self._most, "more row"), (len(columns) - len(widths), "more column"))
+        if rest := [counted(count, noun) for count, noun in hidden if count > 0]:
+            yield Text(f"… and {' and '.join(rest)}", "bright_black")

@@ -1,0 +1,90 @@
+"""The client as Seizu's own front ends hold it. Unlike `Client`, it is not public."""
+
+from typing import Any, Protocol
+
+from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.graph.rows import RowLimits
+from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.models.profile import Profile
+from seizu_core.results import Confirmation, Evidence
+from seizu_core.store.calls import SessionSpending
+from seizu_core.store.sessions import Session
+from seizu_core.store.turns import StoredTurn
+from seizu_core.turns.client import Client
+from seizu_core.turns.overview import GraphOverview, Surroundings
+from seizu_core.turns.selection import Selection, Standing
+from seizu_core.turns.turn import Turn
+
+
+class FrontEndClient(Client, Protocol):
+    """Every call is async or starts a turn, and gives only data that survives JSON."""
+
+    def run_read(
+        self,
+        said: str,
+        tool: str,
+        arguments: dict[str, Any],
+        *,
+        graph: str | None = None,
+        session_id: str | None = None,
+    ) -> Turn:
+        """The user's own read as a turn, so that later questions can refer to its rows."""
+        ...
+
+    async def read_with_tool(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None, limits: RowLimits
+    ) -> Evidence: ...
+
+    async def call(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> dict[str, Any]: ...
+
+    async def confirmations(self, session_id: str | None = None) -> list[Confirmation]: ...
+
+    async def surroundings(self) -> Surroundings: ...
+
+    async def graph_named(self, name: str) -> str:
+        """As a session would store it. Nothing is opened."""
+        ...
+
+    async def overview(self, graph: str | None) -> GraphOverview: ...
+
+    async def schema(self, graph: str | None) -> GraphSchema:
+        """Without the sample values that may be secrets."""
+        ...
+
+    async def saved_queries(self) -> list[SavedQuery]: ...
+
+    async def standing(self, wanted: Selection, session_id: str | None) -> Standing: ...
+
+    async def list_profiles(self) -> list[Profile]: ...
+
+    async def profile_history(self, reference: str) -> list[Profile]: ...
+
+    async def restore_profile(self, reference: str, version: int) -> Profile: ...
+
+    async def set_default_profile(self, reference: str) -> Profile: ...
+
+    async def sessions(self, limit: int, search: str | None = None) -> list[Session]: ...
+
+    async def session(self, reference: str | None) -> Session: ...
+
+    async def turns(
+        self, session: Session, after: int = 0, through: int | None = None
+    ) -> list[StoredTurn]: ...
+
+    async def evidence(self, session: Session, evidence_id: str) -> Evidence | None: ...
+
+    async def spending(self, session: Session) -> SessionSpending: ...
+
+    async def questions(self, limit: int) -> list[str]: ...
+
+    async def fork_session(self, session: Session, through_turn: int, title: str) -> Session: ...
+
+    async def compact_session(self, session: Session, wanted: Selection) -> int: ...
+
+    async def rename_session(self, session: Session, title: str) -> None: ...
+
+    async def delete_session(self, session: Session) -> None: ...
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,83 @@
+"""What a front end shows before the first question."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.frozen import Frozen
+from seizu_core.graph.cypher.lexer import labels_and_types
+from seizu_core.graph.embedded.library import GraphLibrary
+from seizu_core.graph.port import Graph
+from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.graph.targets import DEMO, NoGraphError, resolve_target
+from seizu_core.turns.workspace import Workspace
+
+_MOST_QUESTIONS = 5
+# The toolsets whose first question most often finds something that matters.
+_TELLING = ("attack_paths", "vulnerabilities", "s3", "iam", "identity")
+
+
+class Surroundings(Frozen):
+    user: str
+    role: str
+    permissions: list[str]
+    graphs: list[str]
+    """The configured graph and those that were imported. Not the demo, unless it is configured."""
+    usual_graph: str | None
+
+
+class GraphOverview(Frozen):
+    name: str
+    is_demo: bool
+    nodes: int
+    relationships: int
+    commonest_labels: list[str]
+    last_sync: float | None
+    is_stale: bool
+    questions: list[str]
+    """Saved queries answer them, and the graph has every label and relationship that they use."""
+
+
+def surroundings(workspace: Workspace) -> Surroundings:
+    actor, usual = workspace.actor(), None
+    with suppress(NoGraphError):
+        usual = resolve_target(workspace.settings, None)
+    own = [name for name in GraphLibrary(workspace.settings).names() if name != DEMO]
+    return Surroundings(
+        user=actor.name,
+        role=actor.role,
+        permissions=sorted(actor.permissions),
+        graphs=list(dict.fromkeys(filter(None, (usual, *own)))),
+        usual_graph=usual,
+    )
+
+
+async def graph_overview(workspace: Workspace, graph: Graph) -> GraphOverview:
+    schema, days = await graph.schema(), workspace.settings.seizu_stale_after_days
+    queries = [*workspace.library.catalogue] if workspace.actor().can("tools:read") else []
+    return GraphOverview(
+        name=graph.name,
+        is_demo=graph.name == DEMO,
+        nodes=schema.nodes,
+        relationships=schema.relationships,
+        commonest_labels=sorted(schema.labels, key=lambda name: -schema.labels[name].count)[:3],
+        last_sync=schema.last_sync,
+        is_stale=bool(days and schema.last_sync and time.time() - schema.last_sync > days * 86400),
+        questions=list(islice(_questions(queries, schema), _MOST_QUESTIONS)),
+    )
+
+
+def _questions(queries: list[SavedQuery], schema: GraphSchema) -> Iterator[str]:
+    """One from each toolset before a second from any."""
+    known = schema.labels.keys() | schema.relationship_types.keys()
+    by_toolset: dict[str, list[str]] = {name: [] for name in _TELLING}
+    for query in queries:
+        complete = [text for text in query.examples if "{" not in text]
+        # A map's values follow a colon too, but are not capitalised.
+        names = {name for name in labels_and_types(query.cypher) if name[:1].isupper()}
+        if complete and names and names <= known and not any(p.required for p in query.parameters):
+            by_toolset.setdefault(query.id.partition("__")[0], []).append(complete[0])
+    for rank in range(_MOST_QUESTIONS):
+        yield from (found[rank] for found in by_toolset.values() if rank < len(found))
