@@ -12,6 +12,7 @@ from seizu_cli.commands import LazyCommands
 from seizu_cli.exits import BROKEN_PIPE, exit_code_for
 from seizu_cli.output import complain
 from seizu_core.errors import SeizuError
+from seizu_core.settings.secrets import redact
 
 _GLOBAL = ("--env-file", "--role", "--as")
 _HAVE_THEIR_OWN_ROLE = (["ask"], ["users"])
@@ -49,9 +50,9 @@ class RootGroup(TyperGroup):
         except Exception as error:
             if type(error).__module__.startswith("typer"):  # Its exits and usage errors.
                 raise
-            explained = as_seizu_error(error)
-            complain(explained.message, explained.hint)
-            raise typer.Exit(exit_code_for(explained)) from None
+            known = as_seizu_error(error)
+            complain(known.message, known.hint)
+            raise typer.Exit(exit_code_for(known)) from None
 
 
 class ListingGroup(TyperGroup):
@@ -67,14 +68,20 @@ def noun(help_text: str) -> typer.Typer:
 
 
 def as_seizu_error(error: Exception) -> SeizuError:
-    if isinstance(error, SeizuError):
-        return error
-    from seizu_core.settings.secrets import redact
+    print_trace_if_wanted(error)
+    return explained(error)
 
-    if os.environ.get("SEIZU_DEBUG"):
+
+def print_trace_if_wanted(error: Exception) -> None:
+    if os.environ.get("SEIZU_DEBUG") and not isinstance(error, SeizuError):
         import traceback
 
         complain(redact("".join(traceback.format_exception(error))))
+
+
+def explained(error: Exception) -> SeizuError:
+    if isinstance(error, SeizuError):
+        return error
     if isinstance(error, OSError):
         where = f": {error.filename}" if error.filename else ""
         return SeizuError(f"{error.strerror or error}{where}.", hint="Check the path and its disk.")

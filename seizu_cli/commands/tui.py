@@ -6,8 +6,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from seizu_cli.groups import print_trace_if_wanted
 from seizu_cli.output import note
 from seizu_cli.tui.app import SeizuApp
+from seizu_cli.tui.failures import FAULTS
 from seizu_cli.tui.launch import Launch
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 def open_app(launch: Launch, budget: float | None) -> None:
     app = build_app(launch, budget)
     session_id = app.run()
+    for fault in FAULTS:
+        print_trace_if_wanted(fault)
     if app.fault:
         raise app.fault
     if session_id:

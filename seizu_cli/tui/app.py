@@ -12,8 +12,8 @@ from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.tui import themes
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.home.screen import HomeScreen
 from seizu_cli.tui.launch import Launch
 from seizu_cli.tui.preferences import Preferences
@@ -68,7 +68,7 @@ class SeizuApp(App[str | None]):
             try:
                 await work()
             except Exception as error:
-                self.tell(str(as_seizu_error(error)), "error")
+                self.tell(explain(error), "error")
 
         self.run_worker(guarded())
 
@@ -96,7 +96,7 @@ class SeizuApp(App[str | None]):
             self._handle_exception(error)
 
     def _handle_exception(self, error: Exception) -> None:
-        self.fault = self.fault or error
+        self.fault = self.fault or getattr(error, "error", error)  # A worker wraps its own.
         super()._handle_exception(error)
 
     def _print_error_renderables(self) -> None:

@@ -39,12 +39,16 @@ def key_name(key: str) -> str:
     return special.get(first) or (first if len(first) == 1 else first.title())
 
 
-def hints(*pairs: tuple[str, str]) -> Content:
-    """No-break spaces keep a key on the line of its meaning."""
-    return Content("  ").join(
-        Content.assemble((key, "bold"), (f" {meaning}".replace(" ", "\xa0"), "$muted"))
-        for key, meaning in pairs
-    )
+def hints(*pairs: tuple[str, str], width: int = 0) -> Content:
+    """With a width, they take more lines, and a key stays beside its meaning."""
+    rows: list[Content] = []
+    for key, meaning in pairs:
+        hint = Content.assemble((key, "bold"), (f" {meaning}", "$muted"))
+        if rows and not 0 < width < rows[-1].cell_length + 2 + hint.cell_length:
+            rows[-1] += Content("  ") + hint
+        else:
+            rows.append(hint)
+    return lines(rows)
 
 
 def when(timestamp: str) -> str:

@@ -7,10 +7,12 @@ from seizu_core.graph.checks.likeness import loose_pattern
 from seizu_core.graph.cypher.lexer import quote_name
 from seizu_core.graph.port import Graph
 from seizu_core.graph.rows import RowLimits
+from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.results import QueryResult
 from seizu_core.text import closest, did_you_mean, shorten
 
 MOST_MATCHES = 20
+NAME_TAG = "Name tag"
 _MOST_CHARS = 500
 _NAMES_COMPARED = 50_000
 _KEYS = (
@@ -19,6 +21,7 @@ _KEYS = (
 ).split()
 _COLUMNS = ["match", "labels", "property", "value", "id"]
 _KINDS = ("exact", "same but for case or spacing", "contains it", "similar spelling")
+_KIND = "CASE WHEN value = $text THEN 0 WHEN value =~ $same THEN 1 ELSE 2 END"
 
 
 async def find_nodes(graph: Graph, text: str, label: str | None) -> QueryResult:
@@ -36,14 +39,14 @@ async def find_nodes(graph: Graph, text: str, label: str | None) -> QueryResult:
     found = await graph.read(
         f"""MATCH {node} UNWIND [key IN $keys WHERE toStringOrNull(n[key]) =~ $within] AS key
         WITH n, key, toString(n[key]) AS value
-        RETURN CASE WHEN value = $text THEN 0 WHEN value =~ $same THEN 1 ELSE 2 END AS kind,
-               labels(n), key, value, n.id, elementId(n)
+        RETURN {_KIND} AS kind, labels(n), key, value, n.id, elementId(n)
         ORDER BY kind, size(value), value, key LIMIT {MOST_MATCHES * 10}""",
         params,
         RowLimits(MOST_MATCHES * 10),
     )
+    tagged = await _by_name_tag(graph, node, params) if _has_tags(schema) else []
     best: dict[str, list[Any]] = {}
-    for *row, element in found.rows:
+    for *row, element in sorted([*found.rows, *tagged], key=lambda row: (row[0], len(row[3]))):
         best.setdefault(element, row)
     rows = list(best.values()) or await _misspelt(graph, node, text)
     return QueryResult(
@@ -51,6 +54,19 @@ async def find_nodes(graph: Graph, text: str, label: str | None) -> QueryResult:
         rows=[[_KINDS[kind], sorted(labels), *rest] for kind, labels, *rest in rows[:MOST_MATCHES]],
         truncated=len(rows) > MOST_MATCHES,
     )
+
+
+def _has_tags(schema: GraphSchema) -> bool:
+    return "AWSTag" in schema.labels and "TAGGED" in schema.relationship_types
+
+
+async def _by_name_tag(graph: Graph, node: str, params: dict[str, Any]) -> list[list[Any]]:
+    """An EC2 instance has no name of its own: people know it by this tag."""
+    query = f"""MATCH {node}-[:TAGGED]->(t:AWSTag {{key: 'Name'}})
+        WHERE toStringOrNull(t.value) =~ $within WITH n, toString(t.value) AS value
+        RETURN {_KIND} AS kind, labels(n), '{NAME_TAG}', value, n.id, elementId(n)
+        ORDER BY kind, size(value), value, n.id LIMIT {MOST_MATCHES + 1}"""
+    return (await graph.read(query, params, RowLimits(MOST_MATCHES + 1))).rows
 
 
 async def _misspelt(graph: Graph, node: str, text: str) -> list[list[Any]]:

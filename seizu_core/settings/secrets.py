@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from pydantic import SecretStr
-
 from seizu_core.errors import SettingsError
 
 _SERVICE = "seizu"
@@ -30,6 +28,8 @@ def redact(text: str) -> str:
 
 def shown_setting(value: object) -> object:
     """A setting's value without its secret, or the login and query of a URL."""
+    from pydantic import SecretStr
+
     if isinstance(value, SecretStr):
         return "(hidden)"
     if isinstance(value, str) and "://" in value:

@@ -9,8 +9,7 @@ from seizu_cli.tui.composer.cypher import KEYWORDS
 from seizu_core.extensions.saved_query import SavedQuery
 from seizu_core.graph.cypher.lexer import quote_name, tokenize
 from seizu_core.graph.schema.model import GraphSchema, Profile
-from seizu_core.results import Evidence
-from seizu_core.text import counted
+from seizu_core.text import counted, shorten
 
 MOST = 50
 MENTION = re.compile(r"(?:^|(?<=\s))@(\S{2,100})$")
@@ -76,16 +75,11 @@ def for_cypher(before: str, whole: str, schema: GraphSchema) -> tuple[int, list[
     return len(typed), [] if is_finished else found[:MOST]
 
 
-def for_entities(found: Evidence, with_identity: bool) -> Iterator[Completion]:
+def mention(name: Any, labels: list[str], id_: Any, has_model: bool) -> Completion:
     """A model is told which node is meant. A saved query would stumble on the extra words."""
-    for _, labels, _, value, id_ in found.rows:
-        label, name = _main_label(labels), " ".join(str(value).split())[:200]
-        identity = label if id_ in (None, value) else f"{label} {' '.join(str(id_).split())[:200]}"
-        yield Completion(f"{name} ({identity}) " if with_identity else f"{name} ", name, identity)
-
-
-def _main_label(labels: list[Any]) -> str:
-    return max(map(str, labels), key=len, default="node")
+    shown = shorten(str(name), 200)
+    identity = shorten(" ".join([*labels[:1], *[str(id_)] * (id_ not in (None, name))]), 300)
+    return Completion(f"{shown} ({identity}) " if has_model else f"{shown} ", shown, identity)
 
 
 def _profiles_of(variable: str, query: str, schema: GraphSchema) -> list[Profile]:

@@ -135,7 +135,11 @@ class Menu(OptionList, can_focus=False):
                     limits=RowLimits(completions.MOST),
                 )
                 if before == self._seen:
-                    offered = completions.for_entities(found, bool(desk.chat.standing.model))
+                    has_model = bool(desk.chat.standing.model)
+                    offered = (
+                        completions.mention(name, labels, id_, has_model)
+                        for _, labels, _, name, id_ in found.rows
+                    )
                     self._offer(len(mention[0]), [*dict.fromkeys(offered)])
                     return
         except SeizuError as error:

@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -13,6 +14,7 @@ class FoldTitle(Static, can_focus=True):
 
     def action_flip(self) -> None:
         fold = self.query_ancestor(Fold)
+        self.query_ancestor(VerticalScroll).release_anchor()  # So that the title stays in view.
         fold.set_open(not fold.is_open)
 
     def on_click(self) -> None:

@@ -67,7 +67,7 @@ class TurnView(Widget):
         self.thinking = Thinking(shows_thinking)
         self._answer = AnswerView()
         self._rows = Drawing()
-        self._ending = Static(classes="closing")
+        self._ending = Static()
         self._read = 0
         self._answer.display = self._rows.display = self._ending.display = False
 
@@ -128,4 +128,5 @@ class TurnView(Widget):
             one_line("/retry asks again", "bold") if result.errors and turn.model else "",
         )
         self._ending.update(lines([drawn(remarks_of(result)), byline]))
+        self._ending.set_class(any(result.remarks()), "remarked")
         self._ending.display = True

@@ -47,8 +47,10 @@ class Conversation(VerticalScroll, can_focus=False):
             if chat is not self._chat:
                 self._chat = chat
                 self.follow()
-            elif self.is_following and not self.has_focus_within:
-                self._forget_unseen(chat)
+            elif self.is_following:
+                self.follow()
+                if not self.has_focus_within:
+                    self._forget_unseen(chat)
             await self._mirror(chat)
         self.call_after_refresh(self._extend_if_near_top)
 

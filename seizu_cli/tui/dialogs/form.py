@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.tui.dialogs.dialog import Dialog
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.text import literal
 from seizu_cli.tui.widgets.line import Line
 from seizu_core.text import visible
@@ -60,7 +60,7 @@ class Form(Dialog[list[str]]):
             if self._submit:
                 await self._submit(values)
         except Exception as error:
-            self._problem.update(literal(str(as_seizu_error(error)), most=500))
+            self._problem.update(literal(explain(error), most=500))
             self._problem.display, self._is_busy = True, False
         else:
             self.answer(values)

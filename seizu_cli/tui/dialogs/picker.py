@@ -28,6 +28,7 @@ class Picker(Dialog[T]):
         yield self._list
 
     def on_mount(self) -> None:
+        self._list.choices.styles.max_height = max(3, self.app.size.height - 12)
         self._list.offer(self._items, self._index)
 
     def on_search_list_chosen(self, event: SearchList.Chosen) -> None:

@@ -12,7 +12,6 @@ from seizu_cli.tui.evidence.path import PathPage
 from seizu_cli.tui.evidence.value import ValuePage
 from seizu_cli.tui.evidence.walking import nodes_called
 from seizu_cli.tui.widgets.rows import cell, is_node, is_walkable_path, whole_text
-from seizu_core.evidence.cells import node_name
 
 if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
@@ -37,4 +36,4 @@ async def inspect(bench: Bench, name: str, value: Any) -> None:
 
 
 def _described(node: dict[str, Any]) -> Content:
-    return entry(node_name(node), str(node["properties"].get("id", "")))
+    return entry(cell(node, 48).plain, str(node["properties"].get("id", "")))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,18 +11,17 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from seizu_cli.groups import as_seizu_error
+from seizu_cli.tui.composer.completions import mention
 from seizu_cli.tui.evidence.value import ValuePage
 from seizu_cli.tui.evidence.walking import Neighbours, Node, neighbours_of
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.text import literal, one_line
 from seizu_cli.tui.widgets.page import Page
-from seizu_cli.tui.widgets.rows import cell, whole_text
+from seizu_cli.tui.widgets.rows import NAMING_KEYS, cell, name_of, whole_text
 from seizu_core.text import counted
 
 if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
-
-_FIRST = ("name", "id", "arn", "email")
 
 
 class NodePage(Page):
@@ -64,9 +63,9 @@ class NodePage(Page):
 
     def action_ask(self) -> None:
         node = self._trail[-1]
-        identity = f"{main_label(node)} {node['properties'].get('id', '')}".strip()
-        composer = self._bench.composer
-        composer.write(f"{composer.text} {name_of(node)} ({identity[:200]}) ".lstrip())
+        composer, has_model = self._bench.composer, bool(self._bench.desk.chat.standing.model)
+        named = mention(name_of(node), node["labels"], node["properties"].get("id"), has_model)
+        composer.write(f"{composer.text} {named.text}".lstrip())
         composer.focus()
         self._bench.home.pop_until_active()
 
@@ -82,9 +81,9 @@ class NodePage(Page):
         node, earlier = self._trail[-1], [name_of(each, 24) for each in self._trail[:-1]]
         trail = "… › " * bool(earlier[:-2]) + "".join(f"{name} › " for name in earlier[-2:])
         self.heading.update(literal(trail, "$muted") + one_line(name_of(node), "bold"))
-        self._labels.update(one_line(" ".join(f":{each}" for each in node["labels"]), "$secondary"))
+        self._labels.update(labels_of(node))
         properties = node["properties"]
-        self._keys_shown = sorted(properties, key=lambda k: (k not in _FIRST, k.startswith("_"), k))
+        self._keys_shown = sorted(properties, key=_place)
         width = min(max(map(len, properties), default=0), 26)
         self._properties.set_options(
             one_line(key, "$muted").truncate(width, ellipsis=True, pad=True)
@@ -101,7 +100,7 @@ class NodePage(Page):
             groups = await neighbours_of(self._bench.desk, node)
             lines = [line for group in groups for line in _lines(group)]
         except Exception as error:
-            lines = [(one_line(str(as_seizu_error(error)), "$error"), None)]
+            lines = [(one_line(explain(error), "$error"), None)]
         if self.is_attached and node is self._trail[-1]:
             self._offer(lines or [(literal("It has no relationships."), None)])
 
@@ -111,17 +110,16 @@ class NodePage(Page):
         self._neighbours.highlighted = next((n for n, t in enumerate(self._targets) if t), None)
 
 
-def name_of(node: Node, most: int = 120) -> str:
-    names: list[Any] = [node["properties"].get(key) for key in _FIRST]
-    return cell(next((name for name in names if name is not None), "unnamed"), most).plain
+def _place(key: str) -> tuple[int, bool, str]:
+    return (*NAMING_KEYS, key).index(key), key.startswith("_"), key
 
 
-def main_label(node: Node) -> str:
-    return str(max(node["labels"], key=len, default="node"))
+def labels_of(node: Node) -> Content:
+    return one_line(" ".join(f":{label}" for label in node["labels"]), "$secondary")
 
 
 def node_line(node: Node) -> Content:
-    return literal(name_of(node), "bold") + "  " + one_line(f":{main_label(node)}", "$secondary")
+    return literal(name_of(node), "bold") + "  " + labels_of(node)
 
 
 def _lines(group: Neighbours) -> list[tuple[Content, Node | None]]:

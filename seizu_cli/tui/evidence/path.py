@@ -10,9 +10,10 @@ from textual.content import Content
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from seizu_cli.tui.evidence.node import NodePage, name_of, node_line
+from seizu_cli.tui.evidence.node import NodePage, node_line
 from seizu_cli.tui.text import dotted, literal, one_line
 from seizu_cli.tui.widgets.page import Page
+from seizu_cli.tui.widgets.rows import name_of
 from seizu_core.text import counted
 
 if TYPE_CHECKING:

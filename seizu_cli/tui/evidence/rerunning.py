@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.tui.composer.cypher import CypherArea
 from seizu_cli.tui.composer.editor import edited
 from seizu_cli.tui.dialogs.dialog import Dialog
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.requests import Request, cypher_request, cypher_source, rerun_request
 from seizu_core.errors import QueryError, SeizuError, UsageError
 from seizu_core.evidence.drift import compare
@@ -65,7 +65,7 @@ async def edit_and_run(bench: Bench, before: Evidence, show: Show) -> None:
             show(await _run(bench, cypher_request(source := typed)), f"Edited from {before.id}.")
             return
         except SeizuError as error:
-            problem = str(as_seizu_error(error))
+            problem = explain(error)
 
 
 async def _run(bench: Bench, request: Request) -> Evidence:

@@ -32,8 +32,8 @@ async def nodes_called(desk: Desk, value: Any) -> list[Node]:
         return []
     found = await _read(desk, "graph__find_node", text=value)
     nodes: list[Node] = []
-    for labels, key in dict.fromkeys((tuple(r[1]), r[2]) for r in found if r[0] == "exact"):
-        match, params = _match(labels, {key: value})
+    for _, labels, key, _, id_ in (row for row in found if row[0] == "exact"):
+        match, params = _match(labels, {key: value} if id_ is None else {"id": id_})
         rows = await _read(desk, "graph__query", query=f"{match} RETURN n LIMIT 50", params=params)
         nodes += [node for (node,) in rows if is_node(node) and node not in nodes]
     return nodes

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.tui.commands import ALIASES, COMMANDS
 from seizu_cli.tui.composer.menu import Menu
 from seizu_cli.tui.conversation.turn import TurnView
 from seizu_cli.tui.conversation.view import Conversation
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.home import actions
 from seizu_cli.tui.home.banners import Banners
 from seizu_cli.tui.home.sidebar import Sidebar
@@ -49,10 +49,9 @@ class Bench:
     async def start(self) -> None:
         home, desk = self.home, self.desk
         menu = Menu(self.composer, desk, self.vocabulary)
-        await home.body.mount(self.welcome, self.conversation)
-        await home.column.mount(self._banners, menu, before=self.composer)
-        await home.column.mount(self._status, after=self.composer)
-        await home.mount(self.sidebar, before=0)
+        await home.body.mount(self.sidebar, self.welcome, self.conversation)
+        await home.mount(self._banners, menu, before=self.composer)
+        await home.mount(self._status, after=self.composer)
         desk.changed, desk.on_turn_end = self.redraw_soon, self._turn_ended
         await self.vocabulary.refresh()
         await self.reload_history()
@@ -92,7 +91,7 @@ class Bench:
             else:
                 await self.ask(Request(text))
         except Exception as error:
-            chat.problem = str(as_seizu_error(error))
+            chat.problem = explain(error)
             if not (name in COMMANDS or name in ALIASES) or rest:
                 self.composer.write("\n".join(filter(None, (draft, self.composer.text))))
         self.redraw_soon()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
+from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -43,15 +43,13 @@ class HomeScreen(Screen[None]):
         self._seizu = app
         self.bench: Bench | None = None
         self.composer = Composer()
-        self.column = Vertical(id="column")
-        self.body = Vertical(id="body")
+        self.body = Horizontal(id="body")
         self.hint = Static(one_line("Starting…", "$muted"), id="hint")
         self._early: list[Callable[[Bench], Awaitable[None]]] = []
         self._interrupted_at = -float("inf")
 
     def compose(self) -> ComposeResult:
-        with self.column:
-            yield from (self.body, self.composer, self.hint)
+        yield from (self.body, self.composer, self.hint)
 
     async def take(self, bench: Bench) -> None:
         await bench.start()

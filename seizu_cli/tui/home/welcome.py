@@ -11,13 +11,14 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList, Static
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.render.tables import plain
 from seizu_cli.tui.dialogs.picker import entry
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.chat import Chat
 from seizu_cli.tui.text import literal
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_core import __version__
+from seizu_core.access.permissions import ADMIN
 from seizu_core.graph.cypher.lexer import quote_name
 from seizu_core.text import age, counted, dollars
 from seizu_core.turns.overview import GraphOverview
@@ -58,9 +59,7 @@ class Welcome(VerticalScroll, can_focus=False):
             overview = await desk.client.overview(chat.graph)
         except Exception as error:
             if desk.chat is chat:
-                self._draw(
-                    chat, [("Graph", plain(f"{chat.graph}\n{as_seizu_error(error)}", "red"))]
-                )
+                self._draw(chat, [("Graph", plain(f"{chat.graph}\n{explain(error)}", "red"))])
                 offers = [("Try again", "/new"), ("Choose another graph", "/graph")]
                 self._offer("To go on", [*offers, ("Set up a graph and a model", "/setup")])
             return
@@ -102,7 +101,7 @@ class Welcome(VerticalScroll, can_focus=False):
 
     def _role(self) -> Iterator[tuple[str, Text]]:
         around = self._bench.desk.surroundings
-        if (around.user, around.role) != ("local", "seizu-admin"):
+        if around.role != ADMIN:
             yield "User", plain(f"{around.user}, as {around.role}")
 
     def _offer(self, caption: str, offers: list[tuple[str, str]]) -> None:

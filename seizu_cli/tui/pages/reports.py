@@ -10,13 +10,13 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 
-from seizu_cli.groups import as_seizu_error
 from seizu_cli.render.report import ReportDrawing
 from seizu_cli.render.tables import plain
 from seizu_cli.tui import text
 from seizu_cli.tui.dialogs.form import Field, Form
 from seizu_cli.tui.dialogs.picker import Picker, entry
 from seizu_cli.tui.dialogs.saving import save_file
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.text import dotted, literal
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.page import Page
@@ -42,7 +42,7 @@ async def open_report(bench: Bench, graph: str) -> None:
 
 
 def _facts(report: dict[str, Any]) -> str:
-    facts = (f"version {report['version']}", report["space"], "dashboard" * report["is_dashboard"])
+    facts = (f"version {report['version']}", report["space"], "dashboard" * report["dashboard"])
     return " · ".join(filter(None, facts))
 
 
@@ -81,7 +81,7 @@ class ReportPage(Page):
             try:
                 await self._run(self._arguments)
             except Exception as error:
-                self._drawing.show(plain(str(as_seizu_error(error)), "red"))
+                self._drawing.show(plain(explain(error), "red"))
 
         self._view = None
         self._drawing.show(Text("Running its queries…", "bright_black"))

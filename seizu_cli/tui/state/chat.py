@@ -6,7 +6,7 @@ import asyncio
 from collections import deque
 from typing import TYPE_CHECKING
 
-from seizu_cli.groups import as_seizu_error
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.requests import Request
 from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_core.events import StartEvent, UsageEvent
@@ -78,7 +78,7 @@ class Chat:
                 self.spending = await self._desk.client.spending(self.session)
             self.standing = await self._desk.client.standing(self.selection, self.session_id)
         except Exception as error:  # A session whose profile is gone can still be read.
-            self.problem = str(as_seizu_error(error))
+            self.problem = explain(error)
 
     def send(self, request: Request) -> None:
         self.queue.append(request)
@@ -122,7 +122,7 @@ class Chat:
                 await self.take_stock()
                 await self._desk.turn_ended(self)
         except Exception as error:
-            self.problem = str(as_seizu_error(error))
+            self.problem = explain(error)
             self._return_queue()
         finally:
             self._task, self._turn, self.is_bypassing = None, None, False

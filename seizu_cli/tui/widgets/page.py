@@ -36,12 +36,15 @@ class Page(Screen[None]):
     def on_mount(self) -> None:
         self.show_keys()
 
+    def on_resize(self) -> None:
+        self.show_keys()
+
     def show_keys(self) -> None:
         """Only those that would do something now."""
         every = (b for b in (*self.BINDINGS, *Page.BINDINGS) if isinstance(b, Binding))
         usable = (b for b in every if b.description and self.check_action(b.action, ()))
         pairs = {b.key_display or key_name(b.key): b.description for b in reversed([*usable])}
-        self._keys.update(hints(*reversed(pairs.items())))
+        self._keys.update(hints(*reversed(pairs.items()), width=self.app.size.width - 2))
 
     def action_close(self) -> None:
         if self.is_active:

@@ -7,11 +7,12 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from seizu_core.evidence.cells import cell_text, is_path, node_name
+from seizu_core.evidence.cells import cell_text, is_path
 from seizu_core.results import Evidence
 from seizu_core.text import counted, shorten, visible
 
 _NARROWEST = 12
+NAMING_KEYS = ("name", "id", "arn", "email")
 
 
 def is_node(value: Any) -> bool:
@@ -37,9 +38,27 @@ def whole_text(value: Any) -> str:
 def cell(value: Any, most: int) -> Text:
     if value is None:
         return Text("–", "bright_black")
-    text = node_name(value) if is_node(value) else cell_text(value)
+    text = _in_brief(value)
     style = "cyan" if is_node(value) or is_path(value) else ""
     return Text(shorten(visible(text[: 20 * most]), most), style, no_wrap=True, end="")
+
+
+def name_of(node: dict[str, Any], most: int = 120) -> str:
+    names = (node["properties"].get(key) for key in NAMING_KEYS)
+    return cell(next((name for name in names if name is not None), "unnamed"), most).plain
+
+
+def _in_brief(value: Any) -> str:
+    """Names come first, since the end is cut."""
+    if is_node(value):
+        return " :".join([name_of(value), *value["labels"]])
+    if is_walkable_path(value):
+        first, *rest = (name_of(node, 40) for node in value["nodes"])
+        arrows = ("→" if each == "->" else "←" for each in value["directions"])
+        return first + "".join(f" {arrow} {name}" for arrow, name in zip(arrows, rest, strict=True))
+    if isinstance(value, list) and value and all(map(is_node, value)):
+        return ", ".join(map(name_of, value[:100]))
+    return cell_text(value)
 
 
 class FirstRows:
