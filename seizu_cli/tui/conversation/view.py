@@ -18,9 +18,12 @@ class Conversation(VerticalScroll, can_focus=False):
         Binding("down", "step(1)", show=False),
     ]
 
-    def __init__(self, act_on: Callable[[TurnView.Wants], None]) -> None:
+    def __init__(
+        self, act_on: Callable[[TurnView.Wants], None], on_move: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._act_on = act_on
+        self._on_move = on_move
         self.shows_thinking = True
         self._chat: Chat | None = None
         self._turns = VerticalGroup(id="turns")
@@ -88,6 +91,7 @@ class Conversation(VerticalScroll, can_focus=False):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
+        self._on_move()
         if new_value < old_value:
             self.call_after_refresh(self._extend_if_near_top)
 

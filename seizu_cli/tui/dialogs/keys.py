@@ -20,7 +20,7 @@ _TYPING = (
     ("Esc", "Stop the turn"),
     ("/  @", "Commands, skills and saved queries; things in the graph"),
     ("↑ ↓", "Earlier questions"),
-    ("PgUp PgDn", "Scroll"),
+    ("PgUp PgDn", "Scroll. Ctrl+End goes to the end"),
     ("Tab", "Complete, or move to the conversation and back"),
     ("Ctrl+C", "Stop the turn or clear the draft. Twice: leave"),
 )

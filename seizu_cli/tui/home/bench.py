@@ -11,8 +11,9 @@ from seizu_cli.tui.conversation.view import Conversation
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.home import actions
 from seizu_cli.tui.home.banners import Banners
+from seizu_cli.tui.home.hint_line import hint_line
 from seizu_cli.tui.home.sidebar import Sidebar
-from seizu_cli.tui.home.status import StatusBar, hint_line
+from seizu_cli.tui.home.status import StatusBar
 from seizu_cli.tui.home.welcome import Welcome
 from seizu_cli.tui.state.chat import Chat
 from seizu_cli.tui.state.desk import Desk
@@ -36,7 +37,7 @@ class Bench:
         self.home = app.home
         self.composer = app.home.composer
         self.vocabulary = Vocabulary(desk)
-        self.conversation = Conversation(self._act_on)
+        self.conversation = Conversation(self._act_on, self.redraw_soon)
         self.welcome = Welcome(self)
         self.sidebar = Sidebar(self)
         self.editing: TurnLog | None = None
@@ -59,6 +60,7 @@ class Bench:
         await self.show(desk.chat)
         self.composer.menu = menu
         menu.follow()
+        home.set_interval(1, self._tick)
 
     async def reload_history(self) -> None:
         questions = await self.desk.client.questions(_HISTORY)
@@ -135,6 +137,9 @@ class Bench:
         else:
             self.welcome.enter()
 
+    def jump_to_end(self) -> None:
+        self.conversation.follow()
+
     def page(self, direction: str) -> None:
         target = self.sidebar.choices if self.sidebar.has_focus_within else self.conversation
         getattr(target, f"action_page_{direction}")()
@@ -155,9 +160,8 @@ class Bench:
         self._banners.show(desk, self.editing, self.app.preferences.key("approvals"))
         self._status.show(desk)
         self.sidebar.show()
-        if (hint := hint_line(self)) != self.home.hint.content:
-            self.home.hint.update(hint, layout=False)
         await self.conversation.show(chat)
+        self.home.call_after_refresh(self._show_hint)
         if self.home.focused is None:
             self.composer.focus()
 
@@ -166,6 +170,14 @@ class Bench:
         if pastes.apart(question):  # Its pastes are still at hand.
             return question
         return "\n".join(filter(None, map(pastes.shortened, (question, context))))
+
+    def _show_hint(self) -> None:
+        if (hint := hint_line(self)) != self.home.hint.content:
+            self.home.hint.update(hint, layout=False)
+
+    def _tick(self) -> None:
+        if self.desk.chat.is_running:
+            self.redraw_soon()
 
     def _act_on(self, wish: TurnView.Wants) -> None:
         self.app.attempt(lambda: actions.turns.act_on(self, wish))

@@ -34,6 +34,7 @@ class HomeScreen(Screen[None]):
         Binding("escape", "bench('escape')"),
         Binding("question_mark", "command('help')"),
         Binding("tab,shift+tab", "bench('switch_focus')"),
+        Binding("ctrl+end,ctrl+down", "bench('jump_to_end')", priority=True),
         Binding("pageup", "bench('page', 'up')", priority=True),
         Binding("pagedown", "bench('page', 'down')", priority=True),
     ]

@@ -1,24 +1,16 @@
-"""The two lines under the composer: where the session stands, and the keys that apply now."""
-
-from __future__ import annotations
+"""The line under the composer: the graph, the model, and what the turn has used."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.widget import Widget
 
-from seizu_cli.tui.conversation.answer import AnswerView
-from seizu_cli.tui.conversation.fold import FoldTitle
 from seizu_cli.tui.state.chat import Chat
 from seizu_cli.tui.state.desk import Desk
-from seizu_cli.tui.text import dotted, hints, key_name, literal, one_line
+from seizu_cli.tui.text import dotted, literal, one_line
 from seizu_core.graph.targets import DEMO
 from seizu_core.results import Usage
 from seizu_core.text import dollars
-
-if TYPE_CHECKING:
-    from seizu_cli.tui.home.bench import Bench
 
 _NEARLY_ALL = 0.75
 _WIDE = 110
@@ -68,40 +60,3 @@ def _figures(chat: Chat, is_wide: bool) -> Iterator[Content | str]:
 
 def _gauge(text: str, share: float) -> Content:
     return literal(text, "bold $warning" if share >= _NEARLY_ALL else "$muted")
-
-
-def hint_line(bench: Bench) -> Content:
-    chat, focused = bench.desk.chat, bench.home.focused
-
-    def keyed(*names: str) -> list[tuple[str, str]]:
-        return [(key_name(bench.app.preferences.key(name)), name) for name in names]
-
-    if bench.sidebar.has_focus_within:
-        return hints(("Enter", "open"), ("F2", "rename"), ("Ctrl+X", "delete"), ("Esc", "close"))
-    if chat.is_running:
-        keys = hints(("Esc", "stop"), ("Enter", "queue"), *keyed("thinking", "sessions"))
-        return literal("● Working…  ", "bold $primary") + keys
-    if bench.welcome.has_focus_within:
-        return hints(("↑↓", "move"), ("Enter", "choose"), ("Tab", "type"))
-    if bench.conversation.has_focus_within:
-        own = [("←→", "citation"), ("Enter", "open")] if isinstance(focused, AnswerView) else []
-        own += [("Enter", "fold")] * isinstance(focused, FoldTitle)
-        own += [("o", "evidence")] * (not isinstance(focused, AnswerView))
-        return hints(
-            ("↑↓", "move"), *own, ("c", "copy"), ("e", "edit"), ("r", "retry"), ("Tab", "type")
-        )
-    if chat.logs:
-        return hints(
-            *keyed("evidence"),
-            ("Tab", "browse"),
-            *keyed("sessions"),
-            ("/", "commands"),
-            ("?", "keys"),
-        )
-    return hints(
-        ("Ctrl+J", "new line"),
-        ("/", "commands"),
-        ("@", "things"),
-        *keyed("sessions"),
-        ("?", "keys"),
-    )

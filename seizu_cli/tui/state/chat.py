@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import deque
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,7 @@ class Chat:
         self.is_held = False
         """The turn has paused for a decision, and the queue waits with it."""
         self.is_bypassing = False
+        self.running_since = 0.0
         self._desk = desk
         self._turn: Turn | None = None
         self._task: asyncio.Task[None] | None = None
@@ -107,7 +109,7 @@ class Chat:
 
     def _go_on(self) -> None:
         if self.queue and not self._task and not self.is_held:
-            self.problem = ""
+            self.problem, self.running_since = "", time.monotonic()
             self._task = asyncio.create_task(self._drain())
         self._desk.changed()
 
