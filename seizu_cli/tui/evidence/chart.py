@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from types import NoneType
 from typing import Any
 
 from textual.app import ComposeResult
@@ -24,14 +25,29 @@ _MOST_BARS = 100
 
 class ChartPage(Page):
     def __init__(self, evidence: Evidence, rows: Sequence[Sequence[Any]], column: int) -> None:
-        title, self._figures = _figures(evidence.columns, rows, column)
-        of_all = f" of {len(evidence.rows):,}" * (len(rows) < len(evidence.rows))
-        super().__init__(
-            dotted(one_line(title, "bold"), evidence.id, counted(len(rows), "row") + of_all)
-        )
+        name, values = evidence.columns[column], [row[column] for row in rows]
         self._remarks = [*limits_of(evidence)]
+        naming = (n for n in range(len(rows[0])) if any(isinstance(r[n], str | dict) for r in rows))
+        by = next(naming, None)
+        if by is not None and {type(v) for v in values} - {NoneType} in (
+            {int},
+            {float},
+            {int, float},
+        ):
+            title = f"{name} by {evidence.columns[by]}"
+            measured = (row for row in rows if row[column] is not None)
+            self._figures = [Figure(label=cell(r[by], 60).plain, value=r[column]) for r in measured]
+            if empty := values.count(None):
+                self._remarks.append(
+                    ("Caveat", f"{counted(empty, 'row has', 'rows have')} no value.")
+                )
+        else:
+            title, self._figures = f"Count by {name}", _counts(values)
         if more := self._figures[_MOST_BARS:]:
             self._remarks.append(("Caveat", f"{counted(len(more), 'more bar')} did not fit."))
+        of_all = f" of {len(evidence.rows):,}" * (len(rows) < len(evidence.rows))
+        size = counted(len(rows), "row") + of_all
+        super().__init__(dotted(one_line(title, "bold"), evidence.id, size))
 
     def body(self) -> ComposeResult:
         with VerticalScroll(classes="sheet"):
@@ -40,22 +56,9 @@ class ChartPage(Page):
             yield Drawing(Bars(self._figures[:_MOST_BARS]))
 
 
-def _figures(
-    columns: Sequence[str], rows: Sequence[Sequence[Any]], column: int
-) -> tuple[str, list[Figure]]:
-    values = [row[column] for row in rows]
-    present = [value for value in values if value is not None]
-    named = [n for n in range(len(columns)) if any(isinstance(row[n], str | dict) for row in rows)]
-    if named and present and all(type(value) in (int, float) for value in present):
-        measured = (row for row in rows if row[column] is not None)
-        bars = [Figure(label=cell(row[named[0]], 60).plain, value=row[column]) for row in measured]
-        return f"{columns[column]} by {columns[named[0]]}", bars
-    items = [
-        item
-        for value in values
-        for item in (value if isinstance(value, list) and value else [value])
-    ]
-    # Counted by the whole value, since two long ones may start alike.
+def _counts(values: list[Any]) -> list[Figure]:
+    """Of each item, where a value is a list. Two long values that start alike stay apart."""
+    items = [item for v in values for item in (v if isinstance(v, list) and v else [v])]
     labels = {cell_text(item): cell(item, 60).plain for item in items}
     counts = Counter(map(cell_text, items)).most_common()
-    return f"Count by {columns[column]}", [Figure(label=labels[key], value=n) for key, n in counts]
+    return [Figure(label=labels[key], value=count) for key, count in counts]

@@ -49,9 +49,10 @@ class Welcome(VerticalScroll, can_focus=False):
                 (f"Open the graph {name}", f"/graph {name}") for name in desk.surroundings.graphs
             ]
             demo = ("Explore the demo: a made-up company, with no key or service", "/graph demo")
-            self._offer("To begin", [*own, demo, ("Set up your own graph and model", "/setup")])
-            if not self._bench.composer.text:
-                self.enter()
+            self._offer(
+                "To begin, press Tab and choose",
+                [*own, demo, ("Set up your own graph and model", "/setup")],
+            )
             return
         self.show_progress("Reading the graph")
         self._offer("", [])

@@ -1,0 +1,83 @@
+"""The command itself, on a pseudo-terminal."""
+
+import re
+
+import pexpect
+import pytest
+
+from tests.support.asking import KEY
+from tests.support.fake_provider import Reply
+from tests.support.terminal import finished
+
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7]|10[0-7])[;m]")
+
+
+def test_what_is_typed_during_the_start_is_answered_and_the_session_is_named(terminal, seizu):
+    child = terminal("--demo")
+    child.expect_exact("sk about the graph")
+    child.send("Which S3 buckets are public?\r")
+    child.expect_exact("larkspur-db-backups")
+    child.send("\x04")
+    (session,) = seizu("sessions", "--json").json
+    assert f"To go on: seizu --session {session['id']}" in finished(child)[1]
+    assert child.exitstatus == 0
+    child = terminal("--session", session["id"][:6])
+    child.expect_exact("larkspur-db-backups")
+    child.send("\x03\x03")
+    child.expect(pexpect.EOF)
+
+
+def test_a_bracketed_paste_is_not_sent_and_ctrl_j_adds_a_line(terminal, model):
+    model.always(Reply("Understood."))
+    child = terminal("--demo")
+    child.expect_exact("810 nodes")
+    child.send("\x1b[200~one\rtwo\r\x1b[201~three\nfour\r")
+    child.expect_exact("Understood.")
+    (request,) = model.requests
+    assert request.body["messages"][-1]["content"].endswith("one\ntwo\nthree\nfour")
+
+
+@pytest.mark.parametrize(("value", "has_colour"), [("1", False), ("", True)])
+def test_no_color_drops_colour_and_reverses_what_is_chosen(terminal, value, has_colour):
+    child = terminal("--demo", NO_COLOR=value)
+    child.expect_exact("810 nodes")
+    seen = child.before
+    child.send("/")
+    child.expect_exact("Start a new session")
+    assert bool(COLOUR.search(seen + child.before)) == has_colour
+    assert has_colour or re.search(r"\x1b\[(\d+;)*7(;\d+)*m/new", child.before)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "message"),
+    [
+        (["-c"], {}, "There is no session to continue."),
+        (["--session", "abc", "-c"], {}, "cannot be used together"),
+        (["--profile", "nope"], {}, "There is no profile 'nope'."),
+        ([], {"CHAT_LLM_TEMPERATURE": "hot"}, "CHAT_LLM_TEMPERATURE (from environment) is not"),
+        (["--demo", "ask", "Why?"], {}, "Put it after the command"),
+    ],
+)
+def test_a_wrong_start_gives_a_short_error(terminal, arguments, env, message):
+    _, text = finished(child := terminal(*arguments, **env))
+    assert (child.exitstatus, message in text, "Traceback" in text) == (2, True, False)
+
+
+def test_without_a_terminal_it_points_to_ask(seizu):
+    ran = seizu()
+    assert (ran.code, ran.out) == (2, "")
+    assert "The app needs a terminal." in ran.err
+
+
+def test_a_fault_of_its_own_shows_no_traceback_or_key(terminal, model, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\nfrom seizu_cli.tui.composer.composer import Composer\n"
+        "def send(self):\n    key = os.environ['CHAT_LLM_API_KEY']\n    raise ValueError(key)\n"
+        "Composer.send = send\n"
+    )
+    child = terminal(PYTHONPATH=str(tmp_path))
+    child.expect_exact("To begin")
+    child.send("x\r")
+    _, text = finished(child)
+    assert (child.exitstatus, "fault of its own" in text) == (1, True)
+    assert (KEY in text, "Traceback" in text) == (False, False)
