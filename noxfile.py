@@ -54,6 +54,13 @@ def bench(session: nox.Session) -> None:
     session.run("python", "-m", "tests.benchmarks", *session.posargs, env=_WITH_BYTECODE)
 
 
+@nox.session
+def screenshot(session: nox.Session) -> None:
+    """Redraw the README's picture of the app."""
+    _install(session)
+    session.run("python", "-m", "tests.tui.screenshot", "docs/screenshot.svg")
+
+
 @nox.session(venv_backend="none")
 def constraints(session: nox.Session) -> None:
     """Rewrite constraints.txt with the newest versions that fit."""

@@ -50,9 +50,7 @@ class RootGroup(TyperGroup):
         except Exception as error:
             if type(error).__module__.startswith("typer"):  # Its exits and usage errors.
                 raise
-            known = as_seizu_error(error)
-            complain(known.message, known.hint)
-            raise typer.Exit(exit_code_for(known)) from None
+            raise typer.Exit(reported(error)) from None
 
 
 class ListingGroup(TyperGroup):
@@ -65,6 +63,13 @@ class ListingGroup(TyperGroup):
 
 def noun(help_text: str) -> typer.Typer:
     return typer.Typer(cls=ListingGroup, help=help_text, rich_markup_mode=None)
+
+
+def reported(error: Exception) -> int:
+    """Prints it, and returns its exit code."""
+    known = as_seizu_error(error)
+    complain(known.message, known.hint)
+    return exit_code_for(known)
 
 
 def as_seizu_error(error: Exception) -> SeizuError:

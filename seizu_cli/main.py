@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from seizu_cli import options
-from seizu_cli.groups import RootGroup
+from seizu_cli.groups import RootGroup, reported
 from seizu_cli.runtime import GLOBAL_OPTIONS, is_interactive
+from seizu_cli.tui.launch import Launch, usual_launch
 from seizu_core import __version__
 from seizu_core.errors import UsageError
 
@@ -72,17 +73,27 @@ def _global_options(
                 f"An option before `{command}` is for the app, which does not open with a command.",
                 hint=f"Put it after the command: seizu {command} --demo …",
             )
-    elif not (is_interactive() and sys.stdout.isatty()):
+    elif not _has_terminal():
         print(context.get_help(), file=sys.stderr)
         raise UsageError("The app needs a terminal.", hint="In a script, use `seizu ask`.")
     else:
-        from seizu_cli.commands.tui import open_app
-        from seizu_cli.tui.launch import Launch
-
         options.refuse_together("-c", continue_, "--session", session is not None)
         target = options.chosen_graph(demo, graph)
         launch = Launch(target, continue_ or session is not None, session, model, profile, effort)
-        open_app(launch, options.parsed_dollars(budget))
+        _open_app(launch, options.parsed_dollars(budget))
+
+
+def _has_terminal() -> bool:
+    return is_interactive() and sys.stdout.isatty()
+
+
+def _open_app(launch: Launch, budget: float | None = None) -> None:
+    from seizu_cli.commands.tui import open_app
+
+    try:
+        open_app(launch, budget)
+    except Exception as error:
+        sys.exit(reported(error))
 
 
 def run() -> None:
@@ -92,6 +103,10 @@ def run() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace", **({} if stream.isatty() else {"encoding": "utf-8"}))
     try:
-        app()
+        is_completing = "_SEIZU_COMPLETE" in os.environ
+        if (launch := usual_launch(sys.argv[1:])) and _has_terminal() and not is_completing:
+            _open_app(launch)
+        else:
+            app()
     finally:
         gc.freeze()  # Spares the interpreter a last walk over everything as it exits.

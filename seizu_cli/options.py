@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from seizu_core.errors import UsageError
+from seizu_core.graph import DEMO
 
 
 class Format(StrEnum):
@@ -84,8 +85,6 @@ def option(metavar: str, help_text: str) -> object:
 def chosen_graph(demo: bool, *names: str | None) -> str | None:
     given = [name for name in names if name is not None]
     if demo:
-        from seizu_core.graph.targets import DEMO
-
         given.append(DEMO)
     if len(given) > 1:
         raise UsageError("More than one graph is named.", hint="Give either --demo or --graph.")

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from seizu_core.graph import DEMO
+
 
 class Launch(NamedTuple):
     graph: str | None = None
@@ -11,3 +13,19 @@ class Launch(NamedTuple):
     model: str | None = None
     profile: str | None = None
     effort: str | None = None
+
+
+def usual_launch(words: list[str]) -> Launch | None:
+    """The commonest command lines, without typer, whose parser takes a third of the start."""
+    match words:
+        case []:
+            return Launch()
+        case ["--demo"]:
+            return Launch(DEMO)
+        case ["-c" | "--continue"]:
+            return Launch(resumes=True)
+        case ["-g" | "--graph", graph]:
+            return Launch(graph)
+        case ["--session", session]:
+            return Launch(resumes=True, session=session)
+    return None

@@ -39,15 +39,14 @@ _LIGHT = _theme(
     *("light", "#fcfcfb", "#eff1f4", "#c9cfd8", "#20252d", "#5f6977"),
     *("#c0202b", "#187438", "#8a5a00", "#0b5fcc", "#7a3fd1", "#08707a"),
 )
-# With no colour, only reversed text can show a cursor.
+# With no colour, a text style must show each cursor. Textual's lists cannot reverse their text.
 _PLAIN = replace(
     BUILTIN_THEMES["ansi-dark"],
     name="plain",
     variables=BUILTIN_THEMES["ansi-dark"].variables
     | dict.fromkeys(("muted", "line"), "ansi_default")
-    | dict.fromkeys(
-        ("chosen-style", "block-cursor-text-style", "input-cursor-text-style"), "reverse"
-    ),
+    | dict.fromkeys(("block-cursor-text-style", "input-cursor-text-style"), "reverse")
+    | {"chosen-style": "bold underline"},
 )
 _MARKDOWN = {
     "markdown.code": "cyan",

@@ -1,1 +1,3 @@
 """Security graphs: the port, its two engines, the guard, and import and export."""
+
+DEMO = "seizu-demo"

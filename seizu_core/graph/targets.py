@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 from typing import get_args
 
 from seizu_core.errors import GraphUnavailableError, UsageError
+from seizu_core.graph import DEMO as DEMO
 from seizu_core.graph.embedded.library import GraphLibrary
 from seizu_core.graph.neo4j.address import Address
 from seizu_core.graph.port import Graph
 from seizu_core.settings import Settings
 from seizu_core.settings.fields import Source
 
-DEMO = "seizu-demo"
 # The demo's dates are relative to its build, so an old one would stop matching its findings.
 _DEMO_LIFE = timedelta(days=3)
 

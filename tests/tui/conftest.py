@@ -1,4 +1,4 @@
-"""Unless a test says otherwise, the app runs at 80×24 and is driven by keyboard alone."""
+"""Unless a test says otherwise, the app runs at 80 by 24 and is driven by keyboard alone."""
 
 import pytest
 

@@ -169,11 +169,11 @@ async def test_compact_condenses_all_but_the_latest_turn(model):
 
 
 async def test_a_long_table_and_code_block_stay_what_they_are(model):
-    table = "| name | size |\n|---|---|\n" + "".join(f"| row-{n} | {n} |\n" for n in range(400))
+    table = "| name | size |\n|---|---|\n" + "".join(f"| row {n} | {n} |\n" for n in range(400))
     code = "```\n" + "".join(f"**line** {n}\n" for n in range(400)) + "```\n"
     model.script(Reply(table), Reply(code))
     async with analyst_at() as user:
-        await user.asks("Table", "row-399 399")
+        await user.asks("Table", "row 399 399")
         assert "|" not in user.screen
         await user.asks("Code", "**line** 399")
 

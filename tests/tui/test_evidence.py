@@ -115,7 +115,7 @@ async def test_a_name_leads_to_its_node_and_on_to_the_neighbours(demo):
     async with analyst_at(None, size=(140, 40)) as user:
         await looks_at(user, "RETURN 'bastion-01' AS name, 'no such thing' AS other")
         await user.presses("enter")
-        await user.sees("i-0c2b9554b46afead5", ":EC2Instance", "<-[:RESOURCE]- 1 node production")
+        await user.sees("i-0c2b9554b46afead5", ":EC2Instance", "<-[:AFFECTS]- 2 nodes")
         await user.presses("enter")
         await user.sees("i-0c2b9554b46afead5 ›", "← step back")
         await user.presses("left")

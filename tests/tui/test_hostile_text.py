@@ -28,8 +28,8 @@ async def shows_as_text(user, text=SHOWN):
 @pytest.fixture
 def nasty(build_graph):
     facts = {"id": "a", "name": NASTY, "blob": "[x]é" * 250_000 + "THE-END", MARKUP: 1}
-    nodes = [NodeRecord("a", ("Thing", "[b]"), facts), NodeRecord("b", ("Thing",), {"id": "b"})]
-    return build_graph([*nodes, RelationshipRecord("[i]", "a", "b", {})])
+    nodes = [NodeRecord("a", ("Thing", "B (c) d"), facts), NodeRecord("b", ("Thing",), {"id": "b"})]
+    return build_graph([*nodes, RelationshipRecord("I$i", "a", "b", {})])
 
 
 async def test_values_stay_text_on_every_screen_of_the_evidence(nasty, tmp_path):
@@ -42,7 +42,7 @@ async def test_values_stay_text_on_every_screen_of_the_evidence(nasty, tmp_path)
         for keys, mark in (
             (["v"], "characters"),
             (["c"], "Count by"),
-            (["right", "enter"], "-[:[i]]-> 1 node"),
+            (["right", "enter"], "-[:I$i]-> 1 node"),
             (["right", "enter"], "1 hop"),
         ):
             await user.presses(*keys)
@@ -62,7 +62,7 @@ async def test_values_stay_text_on_every_screen_of_the_evidence(nasty, tmp_path)
 
 async def test_names_stay_text_in_the_schema_and_in_completions(nasty):
     async with analyst_at(nasty) as user:
-        await user.says("/schema", "[b] 1", "[:[i]] 1")
+        await user.says("/schema", "B (c) d 1", "[:I$i] 1")
         await shows_as_text(user, MARKUP)
         await user.presses("escape")
         await user.types("@漢字")

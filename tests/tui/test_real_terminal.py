@@ -1,10 +1,14 @@
 """The command itself, on a pseudo-terminal."""
 
 import re
+import subprocess
+import sys
 
 import pexpect
 import pytest
 
+from seizu_cli import main
+from seizu_cli.tui.launch import usual_launch
 from tests.support.asking import KEY
 from tests.support.fake_provider import Reply
 from tests.support.terminal import finished
@@ -38,14 +42,14 @@ def test_a_bracketed_paste_is_not_sent_and_ctrl_j_adds_a_line(terminal, model):
 
 
 @pytest.mark.parametrize(("value", "has_colour"), [("1", False), ("", True)])
-def test_no_color_drops_colour_and_reverses_what_is_chosen(terminal, value, has_colour):
+def test_no_color_drops_colour_and_underlines_what_is_chosen(terminal, value, has_colour):
     child = terminal("--demo", NO_COLOR=value)
     child.expect_exact("810 nodes")
     seen = child.before
     child.send("/")
     child.expect_exact("Start a new session")
     assert bool(COLOUR.search(seen + child.before)) == has_colour
-    assert has_colour or re.search(r"\x1b\[(\d+;)*7(;\d+)*m/new", child.before)
+    assert has_colour or re.search(r"\x1b\[1;4[;\d]*m/new", child.before)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +65,22 @@ def test_no_color_drops_colour_and_reverses_what_is_chosen(terminal, value, has_
 def test_a_wrong_start_gives_a_short_error(terminal, arguments, env, message):
     _, text = finished(child := terminal(*arguments, **env))
     assert (child.exitstatus, message in text, "Traceback" in text) == (2, True, False)
+
+
+@pytest.mark.parametrize("words", [[], ["--demo"], ["-c"], ["-g", "prod"], ["--session", "ab"]])
+def test_the_quick_way_in_reads_a_command_line_as_typer_does(words, monkeypatch):
+    opened = []
+    monkeypatch.setattr(main, "_has_terminal", lambda: True)
+    monkeypatch.setattr(main, "_open_app", lambda launch, budget: opened.append(launch))
+    main.app(words, standalone_mode=False)
+    assert opened == [usual_launch(words)]
+
+
+def test_the_first_frame_needs_nothing_heavy():
+    check = "import sys, seizu_cli.main, seizu_cli.commands.tui; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", check], text=True).split()
+    assert "textual" in loaded
+    assert not {"pydantic", "sqlite3", "httpx", "markdown_it"}.intersection(loaded)
 
 
 def test_without_a_terminal_it_points_to_ask(seizu):

@@ -7,6 +7,9 @@ from seizu_core.text import valid_unicode, visible
 
 
 class Line(Input):
+    def on_mount(self) -> None:
+        self.cursor_blink = False
+
     def _on_paste(self, event: events.Paste) -> None:
         """Textual inserts it next, and would send its escape codes to the terminal."""
         event.text = visible(" ".join(valid_unicode(event.text[:4000]).split()))
