@@ -9,6 +9,7 @@ from typing import get_args
 
 import pytest
 
+from seizu_cli.tui.commands import COMMANDS
 from seizu_core import Event
 from seizu_core.settings import Settings
 from seizu_core.tools.toolbox import registered_tools
@@ -56,6 +57,11 @@ def test_relative_links_resolve(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors_of(target), link
+
+
+def test_every_command_of_the_app_is_listed_with_its_key():
+    rows = re.findall(r"^\| `/(\w+)` \| (\S*) ?\|", text_of("docs/app.md"), re.MULTILINE)
+    assert dict(rows) == {name: command.key.title() for name, command in COMMANDS.items()}
 
 
 def test_the_readme_lists_every_page():

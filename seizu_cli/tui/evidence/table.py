@@ -67,11 +67,15 @@ class RowsTable(DataTable[Text]):
             headers[by].append(" ▼" if is_falling else " ▲")
         self.numbers = [index + 1 for index in kept]
         chars = _CELL_CHARS if len(headers) > 1 else 4 * _CELL_CHARS
+        digits = len(str(len(rows)))
         self.clear(columns=True)
         self.add_columns(*headers)
         for number, row in zip(self.numbers, self.shown_rows, strict=True):
             is_cited = number in self._cited
-            label = Text(f"{'▸' * is_cited}{number}", "bold blue" if is_cited else "bright_black")
+            label = Text(
+                f"{'▸' if is_cited else ' '}{number:>{digits}}",
+                "bold blue" if is_cited else "bright_black",
+            )
             self.add_row(*(cell(value, chars) for value in row), label=label)
         self.move_cursor(row=0, column=column)
 
