@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 from seizu_core.frozen import Frozen
-from seizu_core.results import Change, Confirmation, Evidence, TurnResult, Usage
+from seizu_core.results import Change, Confirmation, Evidence, Step, TurnResult, Usage
 
 
 class StartEvent(Frozen):
@@ -24,12 +24,17 @@ class TextEvent(Frozen):
     text: str
 
 
-class ThinkingEvent(Frozen):
+class OfStep(Frozen):
+    step_id: str | None = None
+    """The step of the plan that it belongs to, if any."""
+
+
+class ThinkingEvent(OfStep):
     type: Literal["thinking"] = "thinking"
     text: str
 
 
-class ToolCallEvent(Frozen):
+class ToolCallEvent(OfStep):
     type: Literal["tool_call"] = "tool_call"
     call_id: str
     tool: str
@@ -37,7 +42,7 @@ class ToolCallEvent(Frozen):
     """The model's own text when it is not a JSON object."""
 
 
-class ToolResultEvent(Frozen):
+class ToolResultEvent(OfStep):
     type: Literal["tool_result"] = "tool_result"
     call_id: str
     tool: str
@@ -54,7 +59,7 @@ class ConfirmationEvent(Frozen):
     confirmation: Confirmation
 
 
-class NoticeEvent(Frozen):
+class NoticeEvent(OfStep):
     """Why the turn is waiting or repeating something."""
 
     type: Literal["notice"] = "notice"
@@ -62,13 +67,29 @@ class NoticeEvent(Frozen):
     message: str
 
 
-class UsageEvent(Frozen):
+class UsageEvent(OfStep):
     """What one model call used."""
 
     type: Literal["usage"] = "usage"
     usage: Usage
     model: str
     phase: str
+    reserved_output_tokens: int = 0
+
+
+class PlanEvent(Frozen):
+    """The whole plan: when it is made, when a step fans out, and when the turn is resumed."""
+
+    type: Literal["plan"] = "plan"
+    steps: list[Step]
+    repairs: list[str] = []
+
+
+class StepEvent(Frozen):
+    """A step has started, was judged, or has ended."""
+
+    type: Literal["step"] = "step"
+    step: Step
 
 
 class ErrorEvent(Frozen):
@@ -91,6 +112,8 @@ Event: TypeAlias = (
     | ConfirmationEvent
     | NoticeEvent
     | UsageEvent
+    | PlanEvent
+    | StepEvent
     | ErrorEvent
     | DoneEvent
 )

@@ -76,6 +76,11 @@ MESSAGE_TYPES: dict[str, type[Message]] = {
 }
 
 
+def call_key(step_id: str | None, call_id: str) -> str:
+    """Unique in its turn, though a model may give the calls of two steps the same id."""
+    return f"{step_id}:{call_id}" if step_id else call_id
+
+
 def changes_in(messages: Iterable[Message]) -> list[Change]:
     return [m.change for m in messages if isinstance(m, ToolMessage) and m.change]
 

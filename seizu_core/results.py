@@ -156,6 +156,52 @@ class Confirmation(Proposal):
         return self.id
 
 
+StepStatus: TypeAlias = Literal[
+    "pending", "running", "waiting", "passed", "partial", "failed", "stopped"
+]
+
+
+class Step(Frozen):
+    """One step of a plan: what it is to do, and what has come of it."""
+
+    id: str
+    goal: str
+    success_criteria: str = ""
+    depends_on: list[str] = []
+    for_each: str | None = None
+    """The step over whose items this one fans out."""
+    item_column: str = ""
+    tools: list[str] = []
+    skills: list[str] = []
+    estimated_tokens: int = 0
+    parent: str | None = None
+    """The step that fanned out into this one and others."""
+    item: str | None = None
+    item_rows: str = ""
+    uncovered: list[str] = []
+    """The items for which there was no step."""
+    status: StepStatus = "pending"
+    """`waiting` is for an approval. `partial` ran out of budget, and keeps what it found."""
+    reason: str = ""
+    """The latest verdict, or why it never ran."""
+    attempts: int = 0
+    result: str = ""
+    evidence: list[str] = []
+    caveats: list[Remark] = []
+    is_cut_short: bool = False
+    is_out_of_budget: bool = False
+    share_usd: float | None = None
+    share_tokens: int | None = None
+    usage: Usage = Usage()
+
+    @property
+    def is_over(self) -> bool:
+        return self.status not in ("pending", "running", "waiting")
+
+    def changed(self, **fields: Any) -> "Step":
+        return self.model_copy(update=fields)
+
+
 class TurnResult(Frozen):
     session_id: str | None = None
     turn_id: str | None = None
@@ -170,6 +216,8 @@ class TurnResult(Frozen):
     changes: list[Change] = []
     confirmations: list[Confirmation] = []
     """Those that the turn is paused for."""
+    plan: list[Step] = []
+    """Empty if the turn went the direct way."""
 
     def remarks(self) -> Iterator[tuple[str, str]]:
         """All that a reader must see beside the answer, as (heading, text)."""

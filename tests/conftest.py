@@ -17,7 +17,8 @@ from tests.support.command import Command
 from tests.support.fake_provider import FakeProvider
 
 pytest_plugins = [
-    f"tests.support.{name}" for name in ("asking", "acting", "neo4j_fixtures", "terminal")
+    f"tests.support.{name}"
+    for name in ("asking", "acting", "planning", "neo4j_fixtures", "terminal")
 ]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

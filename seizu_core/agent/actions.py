@@ -20,7 +20,7 @@ from seizu_core.errors import (
     UsageError,
 )
 from seizu_core.events import ConfirmationEvent, Emit, ToolCallEvent, ToolResultEvent
-from seizu_core.messages import ToolCall, ToolMessage
+from seizu_core.messages import ToolCall, ToolMessage, call_key
 from seizu_core.results import Confirmation, Evidence
 from seizu_core.text import shorten
 from seizu_core.tools.context import ToolContext
@@ -80,7 +80,11 @@ class Actions:
 
     @property
     def _batch_id(self) -> str:
-        return f"{self._transcript.turn_id}-{len(self._transcript.rounds)}"
+        transcript = self._transcript
+        return f"{transcript.turn_id}-{call_key(transcript.step_id, str(len(transcript.rounds)))}"
+
+    def _key(self, call: ToolCall) -> str:
+        return call_key(self._transcript.step_id, call.id)
 
     def _is_change(self, call: ToolCall) -> bool:
         tool = self._gate.toolbox.find(call.name)
@@ -100,7 +104,9 @@ class Actions:
         tasks = {}
         for call in calls:
             self._emit(
-                ToolCallEvent(call_id=call.id, tool=call.name, arguments=call.shown_arguments())
+                ToolCallEvent(
+                    call_id=self._key(call), tool=call.name, arguments=call.shown_arguments()
+                )
             )
             tasks[call.id] = asyncio.create_task(self._run_one(call, allowed=self._left > 0))
             self._left -= 1
@@ -130,7 +136,9 @@ class Actions:
         async with self._slots:
             started = time.monotonic()
             try:
-                output = await self._gate.call(call.name, _arguments(call), call.id, self._batch_id)
+                output = await self._gate.call(
+                    call.name, _arguments(call), self._key(call), self._batch_id
+                )
                 return _Finished(output, time.monotonic() - started)
             except (*_FOR_THE_MODEL, GraphUnavailableError) as error:
                 return _Finished(error, time.monotonic() - started)
@@ -140,7 +148,9 @@ class Actions:
         asked: list[Confirmation | None] = [first]
         for call in filter(self._is_change, self._open[1 : 1 + self._left]):
             with suppress(*_FOR_THE_MODEL):
-                ahead = self._gate.ask_ahead(call.name, _arguments(call), call.id, self._batch_id)
+                ahead = self._gate.ask_ahead(
+                    call.name, _arguments(call), self._key(call), self._batch_id
+                )
                 asked.append(await ahead)
         waiting = [each for each in asked if each and each.status == "pending"]
         for confirmation in waiting:
@@ -161,10 +171,14 @@ class Actions:
             transcript.add_error(call, output, seconds)
             told["error"] = str(output)
         if is_change := self._is_change(call):
-            self._gate.confirmations.withdraw(transcript.session_id, transcript.turn_id, call.id)
+            self._gate.confirmations.withdraw(
+                transcript.session_id, transcript.turn_id, self._key(call)
+            )
         if isinstance(output, BlockedError):
             transcript.refusal(call.name, output, is_change)
-        self._emit(ToolResultEvent(call_id=call.id, tool=call.name, seconds=seconds, **told))
+        self._emit(
+            ToolResultEvent(call_id=self._key(call), tool=call.name, seconds=seconds, **told)
+        )
 
 
 def _failed(reason: str) -> _Finished:

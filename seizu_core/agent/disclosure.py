@@ -20,20 +20,27 @@ class Disclosure:
     """What a skill or a search has disclosed stays so for the session, while there is room."""
 
     def __init__(
-        self, toolbox: Toolbox, state: WorkingState, usual: list[ToolSpec], max_bytes: int
+        self,
+        toolbox: Toolbox,
+        state: WorkingState,
+        usual: list[ToolSpec],
+        max_bytes: int,
+        scope: str = "",
     ) -> None:
+        """With a `scope`, such as a step, what is disclosed there stays there."""
+        self._key = f"disclosed{scope}"
         self._toolbox = toolbox
         self._state = state
         self._usual = usual
         self._max_bytes = max_bytes
-        self._names = (state.get("disclosed", _Disclosed) or _Disclosed()).names
+        self._names = (state.get(self._key, _Disclosed) or _Disclosed()).names
 
     def add(self, names: Iterable[str]) -> None:
         # Those that are shown keep their places: any other order would void more of the cache.
         shown = {spec.name for spec in self.specs()}
         if new := [name for name in dict.fromkeys(names) if name not in shown]:
             self._names = [*(name for name in self._names if name not in new), *new][-MAX_TOOLS:]
-            self._state.put("disclosed", _Disclosed(names=self._names))
+            self._state.put(self._key, _Disclosed(names=self._names))
 
     def specs(self) -> list[ToolSpec]:
         """A tool that is gone, or that the role has lost, drops out."""

@@ -25,6 +25,26 @@ _ASKING_AGAIN = NoticeEvent(
 _ROWS_SHOWN = 20
 
 
+class Pacer:
+    """Decides when a model that goes on calling tools has had enough."""
+
+    def __init__(self, actions: Actions, transcript: Transcript, settings: Settings) -> None:
+        self._actions = actions
+        self._transcript = transcript
+        self._settings = settings
+
+    def steering(self) -> list[UserMessage]:
+        return []
+
+    def must_stop(self) -> bool:
+        """It leaves a caveat that says why."""
+        if self._actions.refused_some:
+            limit = counted(self._settings.chat_llm_max_auto_actions, "tool call")
+            message = f"The model was stopped after {limit}. See CHAT_LLM_MAX_AUTO_ACTIONS."
+            self._transcript.caveat("action_limit", message, partial=True)
+        return self._actions.refused_some
+
+
 async def run_agent(
     caller: ModelCaller,
     prompt: Prompt,
@@ -33,8 +53,10 @@ async def run_agent(
     transcript: Transcript,
     settings: Settings,
     emit: Emit,
+    pacer: Pacer | None = None,
 ) -> str:
-    """Returns the answer."""
+    """Returns the answer. A turn that goes the direct way and a step of a plan both run this."""
+    pacer = pacer or Pacer(actions, transcript, settings)
 
     async def next_reply(steering: list[UserMessage], may_act: bool) -> AssistantMessage:
         asked = replace(
@@ -49,8 +71,9 @@ async def run_agent(
     was_empty = False
     await actions.run()  # What a turn that was paused left open.
     try:
-        while not actions.refused_some:
-            reply = await next_reply([_SAY_SOMETHING] * was_empty, may_act=True)
+        while not pacer.must_stop():
+            steering = [*pacer.steering(), *[_SAY_SOMETHING] * was_empty]
+            reply = await next_reply(steering, may_act=True)
             if reply.tool_calls:
                 was_empty = False
                 transcript.add_reply(reply)
@@ -60,9 +83,6 @@ async def run_agent(
             else:
                 was_empty = True
                 emit(_ASKING_AGAIN)
-        limit = counted(settings.chat_llm_max_auto_actions, "tool call")
-        message = f"The model was stopped after {limit}. See CHAT_LLM_MAX_AUTO_ACTIONS."
-        transcript.caveat("action_limit", message, partial=True)
     except BudgetExhaustedError as exhausted:
         transcript.run_out_of_budget(str(exhausted))
     reply = AssistantMessage()

@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seizu_core.agent.streaming import OnText, SilenceError, stream_into, wait_to_retry
 from seizu_core.agent.transcript import Transcript
@@ -21,7 +21,7 @@ from seizu_core.errors import (
     TransientModelError,
 )
 from seizu_core.events import Emit, NoticeEvent, UsageEvent
-from seizu_core.messages import AssistantMessage
+from seizu_core.messages import AssistantMessage, call_key
 from seizu_core.models.assembler import ReplyAssembler
 from seizu_core.models.choice import ModelChoice
 from seizu_core.models.lineup import Lineup, Phase, Pick
@@ -42,6 +42,27 @@ class Reply:
 
 
 @dataclass(frozen=True)
+class Role:
+    """Who calls."""
+
+    phase: Phase = "assistant"
+    closing_phase: Phase | None = None
+    """For a call that must answer, and may call no tool."""
+    has_reserve: bool = True
+    may_economise: bool = True
+
+
+@dataclass(frozen=True)
+class Means:
+    """What all the model calls of one turn share."""
+
+    settings: Settings
+    lineup: Lineup
+    models: ModelPool
+    ledger: Ledger
+
+
+@dataclass(frozen=True)
 class _Call:
     pick: Pick
     choice: ModelChoice
@@ -53,33 +74,28 @@ class _Call:
 
 
 class ModelCaller:
-    """Shared by all the work of one turn."""
+    """For one conversation: that of a turn, a step or a stage."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        lineup: Lineup,
-        models: ModelPool,
-        ledger: Ledger,
-        transcript: Transcript,
-        emit: Emit,
-    ) -> None:
-        self._settings = settings
-        self._lineup = lineup
-        self._models = models
-        self._ledger = ledger
+    def __init__(self, means: Means, transcript: Transcript, emit: Emit, role: Role) -> None:
+        self._settings = means.settings
+        self._lineup = means.lineup
+        self._models = means.models
+        self._ledger = means.ledger
+        self._role = role
         self._transcript = transcript
         self._emit = emit
-        self._economy = lineup.economy
+        self._economy = means.lineup.economy if role.may_economise else None
+        self.is_past_share = False
+        """It is then on the economy model, however much the turn has left."""
         self._economising = False
         self._output_limits: dict[str, list[int]] = defaultdict(list)
         self._accepted_tokens: dict[str, float] = {}
         """By model, once it has refused a conversation of twice that."""
 
-    async def call(
-        self, prompt: Prompt, on_text: OnText, *, phase: Phase = "assistant", final: bool = False
-    ) -> Reply:
+    async def call(self, prompt: Prompt, on_text: OnText, *, final: bool = False) -> Reply:
         """A `final` call may spend the reserve. Raises BudgetExhaustedError if it cannot pay."""
+        role, final = self._role, final and self._role.has_reserve
+        phase = role.phase if prompt.may_call_tools else role.closing_phase or role.phase
         retries, most_retries, halved = 0, self._settings.chat_llm_max_retries, False
         while True:
             call, reply = await self._affordable(prompt, phase, final), ReplyAssembler()
@@ -109,7 +125,7 @@ class ModelCaller:
 
     async def _affordable(self, prompt: Prompt, phase: Phase, final: bool) -> _Call:
         economy, ledger = self._economy, self._ledger
-        if not (economy and (self._economising or ledger.past_soft_limit)):
+        if not (economy and (self._economising or self.is_past_share or ledger.past_soft_limit)):
             usual = await self._prepared(prompt, self._lineup.stages[phase], phase, final)
             # One large call can step over the soft limit. Fewer calls would not help, though.
             if not economy or ledger.can_pay(usual.quote, final) or ledger.left(final).calls < 1:
@@ -178,16 +194,22 @@ class ModelCaller:
                 if not refused:  # A reply that failed or was stopped is still paid for.
                     reservation.used = self._usage(call, reply, reservation.max_output)
                     self._transcript.add_usage(model.name, call.phase, reservation.used)
-                    self._emit(
-                        UsageEvent(usage=reservation.used, model=model.name, phase=call.phase)
+                    used = UsageEvent(
+                        usage=reservation.used,
+                        model=model.name,
+                        phase=call.phase,
+                        reserved_output_tokens=int(reservation.amount.tokens)
+                        - call.quote.input_tokens,
                     )
+                    self._emit(used)
 
     def _report_on_request(self, call: _Call, request: ModelRequest) -> None:
         if call.fitted.cut:
             message = "Some input or results were cut to fit the model's window or the budget."
             self._transcript.caveat("context_cut", message)
         if self._settings.chat_llm_cache_diagnostics:
-            state, name = self._transcript.working_state, f"fingerprint:{call.phase}"
+            state = self._transcript.working_state
+            name = f"fingerprint:{call_key(self._transcript.step_id, call.phase)}"
             now = fingerprint(f"{call.choice.name} {request.reasoning}", call.fitted, call.counter)
             if (before := state.get(name, Fingerprint)) and (cause := diagnose(before, now)):
                 message = f"cache diagnostic [{self._transcript.session_id}:{call.phase}]: {cause}"
@@ -204,6 +226,11 @@ class ModelCaller:
             return priced(call.choice.facts, sent, received, estimated=True)
         # No tokenizer gets five characters of a prompt like this into a token.
         seen = usage.input_tokens
+        # A local server turns the reply's schema into a grammar, and does not count it.
+        texts = [
+            *replace(call.fitted.prompt, reply_schema=None).fixed_texts(),
+            *texts_of(call.fitted.messages),
+        ]
         if seen < sum(map(len, texts)) / 5 and seen < 0.75 * (sent := call.counter.size(texts)):
             self._transcript.caveat(
                 "prompt_truncated",

@@ -32,7 +32,10 @@ class Transcript:
         turn_id: str,
         start: UserMessage | StoredTurn,
         result_bytes: int,
+        step_id: str | None = None,
     ) -> None:
+        self.step_id = step_id
+        """Set if it is the transcript of one step of the turn's plan."""
         self.session_id = session_id
         self.turn_id = turn_id
         self.question = start.asked if isinstance(start, StoredTurn) else start
@@ -48,22 +51,29 @@ class Transcript:
         self.is_partial = False
         self.is_out_of_budget = False
         self.waiting_for: list[Confirmation] = []
+        self.planned: StoredTurn | None = None
+        """The turn as its steps have left it in the store, if it has a plan."""
         self.unsaved_text = ""
         """What has streamed of a reply that is not finished."""
         self.working_state = WorkingState(database, session_id)
         self._turns = Turns(database)
         self._calls = Calls(database, user_id)
-        self._earlier_evidence = self._turns.evidence_count(session_id)
+        self._database = database
         if isinstance(start, StoredTurn):
             self._go_on_from(start)
 
     @property
     def changes(self) -> list[Change]:
-        return changes_in(self.messages)
+        return self.planned.changes if self.planned else changes_in(self.messages)
 
     @property
     def evidence(self) -> list[Evidence]:
-        return [evidence for found in self.rounds for evidence in found]
+        own = [evidence for found in self.rounds for evidence in found]
+        return self.planned.evidence if self.planned else own
+
+    @property
+    def conversations(self) -> list[list[Message]]:
+        return [self.messages, *(self.planned.step_messages.values() if self.planned else ())]
 
     def find_evidence(self, evidence_id: str) -> Evidence | None:
         """From any turn of the session."""
@@ -78,23 +88,33 @@ class Transcript:
         """All of them, which is slow in a long session."""
         return [t for t in self._turns.of_session(self.session_id) if t.id != self.turn_id]
 
-    def add_reply(self, message: AssistantMessage) -> None:
-        self._turns.add_message(self.turn_id, message)
+    def add_message(self, message: Message) -> None:
+        self._turns.add_message(self.turn_id, message, self.step_id)
         self.messages.append(message)
+
+    def add_reply(self, message: AssistantMessage) -> None:
+        self.add_message(message)
         self.rounds.append([])
         self.unsaved_text = ""
 
     def add_evidence(self, call: ToolCall, unnumbered: Evidence, seconds: float) -> Evidence:
-        number = self._earlier_evidence + len(self.evidence) + 1
-        evidence = unnumbered.model_copy(update={"id": f"E{number}"})
         doubtful = sum(earlier.inconclusive for earlier in self.evidence)
-        content, cut = for_model(evidence, doubtful, self.result_bytes)
+        with self._database.transaction():
+            evidence = self._turns.add_evidence(self.session_id, self.turn_id, unnumbered)
+            content, cut = for_model(evidence, doubtful, self.result_bytes)
+            self._add_result(call, content, evidence_id=evidence.id, seconds=seconds)
         if cut:
             message = f"{evidence.id} is large, so the model was given its totals and a part of it."
             self.caveat("context_cut", message)
-        self._add_result(call, content, evidence=evidence, seconds=seconds)
         self.rounds[-1].append(evidence)
         return evidence
+
+    def take_in_steps(self) -> StoredTurn:
+        """Call while the session is held, when its latest turn is this one."""
+        self.planned = self._turns.latest(self.session_id)
+        self.usage = self._calls.of_turn(self.session_id, self.turn_id)
+        assert self.planned
+        return self.planned
 
     def add_output(
         self, call: ToolCall, output: object, change: Change | None, seconds: float
@@ -125,27 +145,25 @@ class Transcript:
         self.is_out_of_budget = True
         self.caveat("budget_exhausted", f"The work was stopped. {reason}", partial=True, once=True)
 
-    def _go_on_from(self, turn: StoredTurn) -> None:
-        assert turn.pause, "only a paused turn goes on"
-        assert turn.result
-        self.messages, self.usage = [*turn.messages], turn.result.usage
-        self.caveats, self.is_partial = [*turn.pause.caveats], turn.pause.is_partial
-        self._earlier_evidence -= len(turn.evidence)
-        for message in turn.messages:
+    def restore(self, messages: Sequence[Message], evidence: Sequence[Evidence]) -> None:
+        """To go on from what was saved."""
+        self.messages = [*messages]
+        for message in messages:
             if isinstance(message, AssistantMessage):
                 self.rounds.append([])
             elif isinstance(message, ToolMessage):
-                self.rounds[-1] += [e for e in turn.evidence if e.id == message.evidence_id]
+                self.rounds[-1] += [e for e in evidence if e.id == message.evidence_id]
 
-    def _add_result(
-        self, call: ToolCall, content: str, evidence: Evidence | None = None, **facts: Any
-    ) -> None:
-        id_ = evidence.id if evidence else None
-        message = ToolMessage(
-            call_id=call.id, tool=call.name, content=content, evidence_id=id_, **facts
-        )
-        self._turns.add_result(self.session_id, self.turn_id, message, evidence)
-        self.messages.append(message)
+    def _go_on_from(self, turn: StoredTurn) -> None:
+        assert turn.pause, "only a paused turn goes on"
+        assert turn.result
+        self.restore(turn.messages, turn.evidence)
+        self.usage = turn.result.usage
+        self.caveats, self.is_partial = [*turn.pause.caveats], turn.pause.is_partial
+        self.planned = turn if turn.plan else None
+
+    def _add_result(self, call: ToolCall, content: str, **facts: Any) -> None:
+        self.add_message(ToolMessage(call_id=call.id, tool=call.name, content=content, **facts))
 
 
 def open_calls(messages: Sequence[Message]) -> list[ToolCall]:

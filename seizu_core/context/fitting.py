@@ -26,9 +26,12 @@ class Prompt:
     steering: Sequence[Message] = ()
     """For this call alone."""
     may_call_tools: bool = True
+    reply_schema: ToolSpec | None = None
+    """The JSON that the provider is to hold the reply to."""
 
     def fixed_texts(self) -> list[str]:
-        return [self.system, *(compact_json(vars(tool)) for tool in self.tools)]
+        specs = filter(None, (*self.tools, self.reply_schema))
+        return [self.system, *(compact_json(vars(tool)) for tool in specs)]
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ def build_request(
         temperature=settings.chat_llm_temperature if wanted and not thinks else None,
         max_tokens=max_tokens,
         reasoning=reasoning,
+        reply_schema=prompt.reply_schema,
         cache_marks=_cache_marks(fitted, settings) if marks else (),
     )
 

@@ -121,7 +121,9 @@ class Settings(BaseSettings):
     chat_llm_progressive_disclosure: bool = Field(
         True, description="Show the model most tools only once a skill calls for them."
     )
-    chat_llm_max_auto_actions: int = Field(12, ge=1, description="Tool calls in one turn.")
+    chat_llm_max_auto_actions: int = Field(
+        12, ge=1, description="Tool calls in a turn that has no plan."
+    )
     chat_llm_max_parallel_tool_calls: int = Field(4, ge=1, description="Tool calls run at once.")
     chat_llm_max_continuations: int = Field(
         2, ge=0, description="How often a reply that hit the output limit is continued."
@@ -157,6 +159,50 @@ class Settings(BaseSettings):
     )
     chat_llm_synthesizer_reasoning_effort: StageEffort = Field(
         "low", description="For the synthesizer."
+    )
+
+    chat_orchestrator_enabled: bool = Field(True, description="Plan complex questions in steps.")
+    chat_orchestrator_max_steps: int = Field(
+        8, ge=1, le=100, description="Steps that the planner may write."
+    )
+    chat_orchestrator_max_expansion: int = Field(
+        8, ge=0, le=100, description="Steps that one step may fan out into. 0: it runs once."
+    )
+    chat_orchestrator_max_parallel: int = Field(8, ge=1, description="Steps that run at once.")
+    chat_orchestrator_max_iterations: int = Field(
+        3, ge=0, description="How often a step that fails its verification is tried again."
+    )
+    chat_orchestrator_planner_max_tokens: int = Field(
+        0, ge=0, description="The planner's output tokens. 0 takes the model's own ceiling."
+    )
+    chat_orchestrator_worker_max_actions: int = Field(
+        24, ge=1, description="Tool calls in one step, when no budget bounds the turn."
+    )
+    chat_orchestrator_step_budget_overrun: float = Field(
+        12.0, ge=0, description="A step's share of tokens is at least this times its estimate."
+    )
+    chat_orchestrator_step_share_hard_multiple: float = Field(
+        3.0,
+        ge=1,
+        description="A step is told to finish at its share, and stopped at this times it.",
+    )
+    chat_orchestrator_stuck_call_window: int = Field(
+        8, ge=0, description="Tool calls in a row with nothing new that end a step. 0: no limit."
+    )
+    chat_orchestrator_dependency_context_max_chars: int = Field(
+        16_000, ge=200, description="How much of its dependencies' results a step is given."
+    )
+    chat_orchestrator_synthesis_step_max_chars: int = Field(
+        12_000, ge=200, description="How much of each step's result the final answer is made from."
+    )
+    chat_orchestrator_synthesis_evidence_max_chars: int = Field(
+        12_000, ge=0, description="How much of the steps' rows it is given besides."
+    )
+    chat_llm_disclose_skill_tools: bool = Field(
+        True, description="Show a step the tools of its skills from its start."
+    )
+    chat_llm_disclose_skill_tools_max_tokens: int = Field(
+        6000, ge=0, description="Unless their schemas are larger than this."
     )
 
     chat_run_cost_budget_usd: float = Field(

@@ -45,6 +45,12 @@ class Calls:
         )
         return [StoredCall(**row, usage=Usage(**row, calls=1)) for row in rows]
 
+    def of_turn(self, session_id: str, turn_id: str) -> Usage:
+        rows = self._db.rows(
+            "SELECT * FROM calls WHERE session_id = ? AND turn_id = ?", session_id, turn_id
+        )
+        return sum((Usage(**row, calls=1) for row in rows), Usage())
+
     def of_session(self, session_id: str) -> SessionSpending:
         (row,) = self._db.rows(
             """SELECT CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END

@@ -119,4 +119,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         ),
     ),
     ("CREATE INDEX calls_by_session ON calls (session_id, created_at)",),
+    (
+        "ALTER TABLE messages ADD COLUMN step_id TEXT",
+        "ALTER TABLE turns ADD COLUMN repairs TEXT NOT NULL DEFAULT '[]'",
+        """CREATE TABLE steps (
+            turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (turn_id, id)
+        )""",
+    ),
 )

@@ -116,14 +116,21 @@ class Sessions:
 
     def _copy_turn(self, turn_id: str, session_id: str) -> None:
         copy = new_id()
-        kept = "number, question, model, lineup, answer, outcome, report, created_at, finished_at"
+        kept = "number, question, model, lineup, answer, outcome, report, repairs"
+        kept += ", created_at, finished_at"
         self._db.execute(
             f"INSERT INTO turns (id, session_id, {kept}) SELECT ?, ?, {kept} FROM turns WHERE id=?",
             *(copy, session_id, turn_id),
         )
         self._db.execute(
-            "INSERT INTO messages SELECT ?, number, body, created_at FROM messages WHERE turn_id=?",
+            """INSERT INTO messages SELECT ?, number, body, created_at, step_id FROM messages
+            WHERE turn_id = ?""",
             *(copy, turn_id),
+        )
+        self._db.execute(
+            "INSERT INTO steps SELECT ?, id, number, body FROM steps WHERE turn_id = ?",
+            copy,
+            turn_id,
         )
         self._db.execute(
             """INSERT INTO evidence SELECT ?, number, ?, body, created_at FROM evidence

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Field
 
 from seizu_core.frozen import Frozen
-from seizu_core.messages import MESSAGE_TYPES, Message, ToolMessage, UserMessage, changes_in
-from seizu_core.results import Change, Evidence, Remark, TurnResult
+from seizu_core.messages import MESSAGE_TYPES, Message, UserMessage, changes_in
+from seizu_core.results import Change, Evidence, Remark, Step, TurnResult
 from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
@@ -39,6 +39,10 @@ class StoredTurn(Frozen):
     created_at: str
     finished_at: str | None
     messages: list[Message]
+    """Those that later turns see. A plan's steps have their own."""
+    plan: list[Step] = []
+    repairs: list[str] = []
+    step_messages: dict[str, list[Message]] = {}
     evidence: list[Evidence]
     result: TurnResult | None
     """None while the turn runs, or if its process died."""
@@ -50,7 +54,12 @@ class StoredTurn(Frozen):
 
     @property
     def changes(self) -> list[Change]:
-        return changes_in(self.messages)
+        return changes_in(m for messages in self.conversations.values() for m in messages)
+
+    @property
+    def conversations(self) -> dict[str | None, list[Message]]:
+        """By the step that had it."""
+        return {None: self.messages} | dict(self.step_messages.items())
 
     @property
     def byline(self) -> str:
@@ -87,23 +96,21 @@ class Turns:
         self.add_message(turn_id, question)
         return turn_id
 
-    def add_message(self, turn_id: str, message: Message) -> None:
+    def add_message(self, turn_id: str, message: Message, step_id: str | None = None) -> None:
         self._db.execute(
-            "INSERT INTO messages SELECT ?, count(*) + 1, ?, ? FROM messages WHERE turn_id = ?",
-            *(turn_id, message.model_dump_json(), timestamp(), turn_id),
+            "INSERT INTO messages SELECT ?, count(*) + 1, ?, ?, ? FROM messages WHERE turn_id = ?",
+            *(turn_id, message.model_dump_json(), timestamp(), step_id, turn_id),
         )
 
-    def add_result(
-        self, session_id: str, turn_id: str, message: ToolMessage, evidence: Evidence | None
-    ) -> None:
-        with self._db.transaction():
-            self.add_message(turn_id, message)
-            if evidence:
-                self._db.execute(
-                    "INSERT INTO evidence VALUES (?, ?, ?, ?, ?)",
-                    *(session_id, int(evidence.id[1:]), turn_id),
-                    *(evidence.model_dump_json(), timestamp()),
-                )
+    def add_evidence(self, session_id: str, turn_id: str, unnumbered: Evidence) -> Evidence:
+        """Call inside a transaction, since steps that run side by side share the numbers."""
+        number = self._highest_number("evidence", session_id) + 1
+        evidence = unnumbered.model_copy(update={"id": f"E{number}"})
+        self._db.execute(
+            "INSERT INTO evidence VALUES (?, ?, ?, ?, ?)",
+            *(session_id, number, turn_id, evidence.model_dump_json(), timestamp()),
+        )
+        return evidence
 
     def finish(
         self, session_id: str, turn_id: str, result: TurnResult, pause: Pause | None = None
@@ -132,8 +139,8 @@ class Turns:
             "SELECT * FROM turns WHERE session_id = ? AND number BETWEEN ? AND ? ORDER BY number",
             *span,
         )
-        messages, evidence = self._bodies("messages", *span), self._bodies("evidence", *span)
-        return [_stored_turn(row, messages[row["id"]], evidence[row["id"]]) for row in turns]
+        parts = [self._parts(table, *span) for table in ("messages", "evidence", "steps")]
+        return [_stored_turn(row, *(each[row["id"]] for each in parts)) for row in turns]
 
     def latest(self, session_id: str) -> StoredTurn | None:
         number = self._highest_number("turns", session_id)
@@ -152,9 +159,6 @@ class Turns:
         rows = self._db.rows("SELECT pause FROM turns WHERE id = ? AND pause IS NOT NULL", turn_id)
         return Pause.model_validate_json(rows[0]["pause"]) if rows else None
 
-    def evidence_count(self, session_id: str) -> int:
-        return self._highest_number("evidence", session_id)
-
     def evidence(self, session_id: str, evidence_id: str) -> Evidence | None:
         if not (number := re.fullmatch(r"E([0-9]{1,9})", evidence_id)):
             return None
@@ -170,39 +174,43 @@ class Turns:
         )
         return int(row["number"] or 0)
 
-    def _bodies(self, table: str, *span: object) -> dict[str, list[dict[str, Any]]]:
-        bodies = defaultdict(list)
+    def _parts(self, table: str, *span: object) -> dict[str, list[dict[str, Any]]]:
+        parts = defaultdict(list)
         for row in self._db.rows(
-            f"""SELECT x.turn_id, x.body FROM {table} x JOIN turns t ON t.id = x.turn_id
+            f"""SELECT x.* FROM {table} x JOIN turns t ON t.id = x.turn_id
             WHERE t.session_id = ? AND t.number BETWEEN ? AND ? ORDER BY x.number""",
             *span,
         ):
-            bodies[row["turn_id"]].append(json.loads(row["body"]))
-        return bodies
+            parts[row["turn_id"]].append(row | {"body": json.loads(row["body"])})
+        return parts
 
     def _touch(self, session_id: str) -> None:
         self._db.execute("UPDATE sessions SET updated_at = ? WHERE id = ?", timestamp(), session_id)
 
 
-def _stored_turn(
-    row: dict[str, Any], messages: list[dict[str, Any]], bodies: list[dict[str, Any]]
-) -> StoredTurn:
-    evidence = [Evidence(**body) for body in bodies]
-    said = [MESSAGE_TYPES[body["role"]](**body) for body in messages]
-    result = None
-    if row["outcome"]:
-        result = TurnResult(
-            session_id=row["session_id"],
-            turn_id=row["id"],
-            outcome=row["outcome"],
-            answer=row["answer"],
-            evidence=evidence,
-            changes=changes_in(said),
-            **json.loads(row["report"]),
-        )
-    return StoredTurn(
-        **row | {name: json.loads(row[name] or "null") for name in ("lineup", "pause")},
-        messages=said,
-        evidence=evidence,
-        result=result,
+def _stored_turn(row: dict[str, Any], *parts: list[dict[str, Any]]) -> StoredTurn:
+    messages, found, steps = parts
+    said: dict[str, list[Message]] = defaultdict(list)
+    for each in messages:
+        said[each["step_id"] or ""].append(MESSAGE_TYPES[each["body"]["role"]](**each["body"]))
+    turn = StoredTurn(
+        **row | {name: json.loads(row[name] or "null") for name in ("lineup", "pause", "repairs")},
+        messages=said.pop(""),
+        step_messages=said,
+        plan=[Step(**each["body"]) for each in steps],
+        evidence=[Evidence(**each["body"]) for each in found],
+        result=None,
     )
+    if not row["outcome"]:
+        return turn
+    result = TurnResult(
+        session_id=row["session_id"],
+        turn_id=row["id"],
+        outcome=row["outcome"],
+        answer=row["answer"],
+        evidence=turn.evidence,
+        changes=turn.changes,
+        plan=turn.plan,
+        **json.loads(row["report"]),
+    )
+    return turn.model_copy(update={"result": result})

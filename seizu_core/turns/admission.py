@@ -9,6 +9,8 @@ from seizu_core.errors import SessionBusyError, UsageError
 from seizu_core.files import private_folder
 from seizu_core.messages import ToolMessage
 from seizu_core.results import Remark, TurnResult
+from seizu_core.store.database import Database
+from seizu_core.store.steps import Steps
 from seizu_core.store.turns import Turns
 from seizu_core.text import compact_json, valid_unicode
 
@@ -57,15 +59,18 @@ def session_lock_file(locks: Path, session_id: str) -> Path:
     return private_folder(locks) / f"session-{session_id}.lock"
 
 
-def close_open_turn(store: Turns, session_id: str) -> None:
+def close_open_turn(database: Database, session_id: str) -> None:
     """Call while holding the session: a turn with no result has then lost its process."""
+    store = Turns(database)
     turn = store.latest(session_id)
     if turn is None:
         return
-    for call in open_calls(turn.messages):
-        content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
-        closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
-        store.add_message(turn.id, closing)
+    content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
+    for step_id, messages in turn.conversations.items():
+        for call in open_calls(messages):
+            closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
+            store.add_message(turn.id, closing, step_id)
+    Steps(database, turn.id).stop_unfinished("The session went on without it.")
     if turn.result is None:
         error = Remark(code="interrupted", message="The process ended during this turn.")
         store.finish(session_id, turn.id, TurnResult(outcome="failure", errors=[error]))

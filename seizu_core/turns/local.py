@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from seizu_core.tools.gate import ToolGate
     from seizu_core.turns.overview import GraphOverview, Surroundings
     from seizu_core.turns.selection import Selection, Standing
+    from seizu_core.turns.trials import PlannerTrial, RouterTrial
 
 DEFAULT_ROW_LIMIT = 1000
 
@@ -212,6 +213,36 @@ class LocalClient:
         from seizu_core.turns.selection import Selection, select_lineup
 
         return select_lineup(self._workspace, Selection(model, profile, effort))
+
+    async def try_router(
+        self,
+        question: str,
+        *,
+        model: str | None = None,
+        profile: str | None = None,
+        effort: str | None = None,
+    ) -> RouterTrial:
+        from seizu_core.turns.selection import Selection
+        from seizu_core.turns.trials import try_router
+
+        return await try_router(self._workspace, question, Selection(model, profile, effort))
+
+    async def try_planner(
+        self,
+        question: str,
+        *,
+        graph: str | None = None,
+        model: str | None = None,
+        profile: str | None = None,
+        effort: str | None = None,
+    ) -> PlannerTrial:
+        from seizu_core.turns.selection import Selection
+        from seizu_core.turns.trials import try_planner
+
+        reader = await self._reader(graph)
+        return await try_planner(
+            self._workspace, reader, question, Selection(model, profile, effort)
+        )
 
     async def usage(self, days: int, session: str | None = None) -> UsageReport:
         """Over this many local days, today included. 0 is all of them."""

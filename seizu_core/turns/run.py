@@ -10,7 +10,7 @@ from seizu_core.access.permissions import Actor
 from seizu_core.agent.actions import Actions, ApprovalNeededError
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.loop import run_agent
-from seizu_core.agent.model_call import ModelCaller
+from seizu_core.agent.model_call import Means, ModelCaller, Role
 from seizu_core.agent.transcript import Transcript
 from seizu_core.context.history import History
 from seizu_core.context.tokens import BYTES_PER_TOKEN
@@ -22,6 +22,7 @@ from seizu_core.messages import AssistantMessage, UserMessage
 from seizu_core.models.choice import context_window
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
+from seizu_core.orchestration.router import is_plainly_simple
 from seizu_core.results import Remark, TurnResult
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import Pause, StoredTurn
@@ -86,10 +87,29 @@ class Run:
             transcript.caveat("permission_denied", message)
         toolbox = Toolbox(tools, for_agent=True)
         shown = Disclosure(toolbox, transcript.working_state, list(prompt.tools), quarter)
-        caller = ModelCaller(settings, lineup, models, ledger, transcript, emit)
-        actions = self._actions(tools, transcript, shown.add)
-        work = run_agent(caller, prompt, shown, actions, transcript, settings, emit)
-        return await self._conduct(work, transcript, schema, prompt.history)
+        means = Means(settings, lineup, models, ledger)
+
+        async def work() -> str:
+            if self._may_plan(start, lineup):
+                from seizu_core.orchestration.orchestrator import answer_with_plan
+                from seizu_core.orchestration.site import Site
+
+                site = Site(means, tools, self.session_id, transcript.turn_id, emit, self.bypass)
+                if answer := await answer_with_plan(site, transcript, prompt.history):
+                    return answer
+            caller = ModelCaller(means, transcript, emit, Role())
+            actions = self._actions(tools, transcript, shown.add)
+            return await run_agent(caller, prompt, shown, actions, transcript, settings, emit)
+
+        return await self._conduct(work(), transcript, schema, prompt.history)
+
+    def _may_plan(self, start: Start, lineup: Lineup) -> bool:
+        """A paused turn goes on the way that it began."""
+        if isinstance(start, StoredTurn):
+            return bool(start.plan)
+        is_able = self.actor.can("chat:tools:call") and lineup.base.model != "mock"
+        is_enabled = self.workspace.settings.chat_orchestrator_enabled
+        return is_able and is_enabled and not is_plainly_simple(start.text)
 
     async def _tools(self, result_bytes: int) -> ToolContext:
         workspace, settings = self.workspace, self.workspace.settings

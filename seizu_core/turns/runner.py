@@ -14,7 +14,7 @@ from seizu_core.agent.transcript import Transcript, open_calls
 from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.events import Emit
 from seizu_core.graph.targets import resolve_target
-from seizu_core.messages import UserMessage
+from seizu_core.messages import UserMessage, call_key
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.results import Confirmation, TurnResult
@@ -40,7 +40,7 @@ class Question:
 async def run_turn(workspace: Workspace, question: Question, emit: Emit) -> TurnResult:
     with _admitted(workspace, question, emit) as (run, message):
         lineup = select_lineup(workspace, question.selection, run.session)
-        close_open_turn(workspace.turns, run.session_id)
+        close_open_turn(workspace.database, run.session_id)
         if lineup is None:
             library = workspace.library
             return await run.without_model(
@@ -65,7 +65,7 @@ async def run_read(
             raise UsageError(f"{tool} does not read the graph.")
         for permission in found.permissions:
             workspace.require(permission, to=f"use {tool}")
-        close_open_turn(workspace.turns, run.session_id)
+        close_open_turn(workspace.database, run.session_id)
         return await replace(run, by_user=True).without_model(message, work)
 
 
@@ -103,7 +103,10 @@ async def resume_turn(workspace: Workspace, confirmation_id: str, emit: Emit) ->
 
 def _waits_for(turn: StoredTurn, asked: Confirmation) -> bool:
     is_paused = turn.id == asked.turn_id and turn.result is not None
-    return is_paused and any(call.id == asked.call_id for call in open_calls(turn.messages))
+    keys = (
+        call_key(id_, c.id) for id_, said in turn.conversations.items() for c in open_calls(said)
+    )
+    return is_paused and asked.call_id in keys
 
 
 def _as_it_asked(workspace: Workspace, actor: Actor, pause: Pause | None) -> Actor:
@@ -126,7 +129,7 @@ async def _late(run: Run, asked: Confirmation) -> TurnResult:
         add_call(transcript, asked.tool_name, asked.arguments)
         return await carry_out(actions, transcript, emit)
 
-    close_open_turn(run.workspace.turns, run.session_id)
+    close_open_turn(run.workspace.database, run.session_id)
     return await run.without_model(UserMessage(text=f"Approved: {asked.summary}"), work)
 
 

@@ -1,0 +1,67 @@
+"""Holds what a model wrote against what its tools returned."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from seizu_core.evidence.identifiers import unsupported_identifiers
+from seizu_core.graph.checks.emptiness import says_none
+from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from seizu_core.results import Evidence
+from seizu_core.text import compact_json
+from seizu_core.tools.toolbox import ANSWERING_GROUPS, group_of, tools_of
+
+
+def unheld(
+    text: str,
+    said: list[Message],
+    worked: list[Message],
+    found: list[Evidence],
+    schema: GraphSchema,
+) -> list[str]:
+    """The identifiers that neither the rows nor the user's words in `said` hold."""
+    return unsupported_identifiers(text, _facts(said, found), _words([*said, *worked], schema))
+
+
+def changes_not_made(messages: list[Message]) -> list[ToolMessage]:
+    """A model may report them as done. Only a later reply's call can be a second try."""
+    earlier: list[ToolMessage] = []
+    current: list[ToolMessage] = []
+    for message in messages:
+        if isinstance(message, AssistantMessage):
+            earlier, current = [*earlier, *current], []
+        elif isinstance(message, ToolMessage) and not message.is_error:
+            earlier = [failed for failed in earlier if failed.tool != message.tool]
+        elif isinstance(message, ToolMessage):
+            tool = tools_of(group_of(message.tool)).get(message.tool)
+            current += [message] * bool(tool and tool.effect == "change")
+    return [*earlier, *current]
+
+
+def _facts(messages: list[Message], found: list[Evidence]) -> Iterator[Any]:
+    for message in messages:
+        if isinstance(message, UserMessage):
+            yield [message.text, message.piped]
+    for evidence in found:
+        yield [evidence.rows, [warning.suggestions for warning in evidence.warnings]]
+        # A value that a query matched on is shown by its rows. One that matched nothing is not.
+        if evidence.query and not says_none(evidence.query, evidence.rows):
+            yield [evidence.query, evidence.params]
+
+
+def _words(messages: list[Message], schema: GraphSchema) -> Iterable[str]:
+    """Names that the model did not make up, though no row holds them."""
+    profiles = {**schema.labels, **schema.relationship_types}
+    yield from {
+        *(name for group in ANSWERING_GROUPS for name in tools_of(group)),
+        *profiles,
+        *(key for p in profiles.values() for key in p.properties),
+    }
+    yield from ("true", "false", "null")
+    for message in messages:
+        if isinstance(message, UserMessage):
+            yield message.briefing
+        elif isinstance(message, ToolMessage):
+            yield message.content.replace("\\n", " ")
+        elif isinstance(message, AssistantMessage):
+            yield compact_json([[call.name, call.arguments] for call in message.tool_calls])

@@ -1,0 +1,1 @@
+"""Complex questions: route, plan, run the steps, verify them, and write one answer."""

@@ -1,0 +1,82 @@
+"""A turn that may need a plan, from the router to the answer."""
+
+from seizu_core.access.confirmations import OPEN, Confirmations
+from seizu_core.agent.actions import ApprovalNeededError
+from seizu_core.agent.transcript import Transcript
+from seizu_core.context.history import History
+from seizu_core.errors import BudgetBusyError, BudgetExhaustedError, ModelError, SeizuError
+from seizu_core.events import NoticeEvent
+from seizu_core.orchestration.dispatcher import Dispatcher
+from seizu_core.orchestration.plan import children_of
+from seizu_core.orchestration.planner import make_plan
+from seizu_core.orchestration.router import route
+from seizu_core.orchestration.runner import LocalRunner
+from seizu_core.orchestration.shares import grow_limits
+from seizu_core.orchestration.site import Site
+from seizu_core.orchestration.structured import JsonAsker
+from seizu_core.orchestration.synthesis import synthesize
+from seizu_core.store.turns import StoredTurn
+
+_NO_REPLY = (ValueError, ModelError, BudgetExhaustedError, BudgetBusyError)
+
+
+class StepsFailedError(SeizuError):
+    code = "steps_failed"
+
+
+async def answer_with_plan(site: Site, transcript: Transcript, history: History) -> str | None:
+    """None if the turn is to go the direct way."""
+    if transcript.planned is None and not await _plan(site, transcript, history):
+        return None
+    repairs = transcript.take_in_steps().repairs
+    try:
+        await Dispatcher(site, LocalRunner(site), transcript.find_evidence, repairs).run()
+    finally:
+        turn = transcript.take_in_steps()
+    if any(step.status == "waiting" for step in turn.plan):
+        asked = Confirmations(site.tools.database, site.means.settings, site.tools.actor)
+        own = [each for each in asked.newest(site.session_id) if each.turn_id == site.turn_id]
+        # One that expired while other steps ran is asked for afresh when the turn goes on.
+        raise ApprovalNeededError(
+            [each for each in reversed(own) if each.status in OPEN] or own[:1]
+        )
+    _take_caveats(transcript, turn)
+    has_nothing = not (turn.evidence or turn.changes or any(step.result for step in turn.plan))
+    if has_nothing and not transcript.is_out_of_budget:
+        raise StepsFailedError(f"No step of the plan could be done. {turn.plan[0].reason}")
+    return await synthesize(site, transcript, turn, history)
+
+
+async def _plan(site: Site, transcript: Transcript, history: History) -> bool:
+    try:
+        asker = JsonAsker(site.means, transcript, site.emit, "router", site.refused_formats)
+        if await route(asker, transcript.question.text) == "direct":
+            return False
+    except _NO_REPLY as error:
+        message = f"Routing failed, so the question is answered directly. {error}"
+        site.emit(NoticeEvent(code="router_failed", message=message))
+        return False
+    grow_limits(site.means, [])
+    site.emit(NoticeEvent(code="progress", message="Planning"))
+    try:
+        plan = await make_plan(site, transcript, history)
+    except _NO_REPLY as error:
+        message = f"No plan could be made, so the question was answered directly. {error}"
+        site.emit(NoticeEvent(code="planner_failed", message=message))
+        transcript.caveat("planner_failed", message)
+        return False
+    site.steps.add(plan.steps, plan.repairs)
+    transcript.is_partial |= plan.leaves_steps_out
+    return True
+
+
+def _take_caveats(transcript: Transcript, turn: StoredTurn) -> None:
+    """Whatever the answer says, the reader learns what was not done."""
+    for step in turn.plan:
+        for caveat in step.caveats:
+            transcript.caveat(caveat.code, caveat.message, once=caveat.code == "budget_exhausted")
+        transcript.is_partial |= step.is_cut_short
+        transcript.is_out_of_budget |= step.is_out_of_budget
+        if step.status != "passed" and not children_of(step, turn.plan):
+            state = "is incomplete" if step.status == "partial" else "failed"
+            transcript.caveat("step_failed", f"Step {step.id} {state}. {step.reason}", partial=True)

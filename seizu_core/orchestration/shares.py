@@ -1,0 +1,101 @@
+"""Each step's part of the budget, and what happens when it has used that."""
+
+import math
+from collections.abc import Sequence
+
+from seizu_core.agent.actions import Actions
+from seizu_core.agent.loop import Pacer
+from seizu_core.agent.model_call import Means, ModelCaller
+from seizu_core.agent.transcript import Transcript
+from seizu_core.budget.limits import run_limits
+from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage, parse_json
+from seizu_core.orchestration.plan import children_of, levels, workers_of
+from seizu_core.results import Step
+from seizu_core.text import compact_json, counted
+
+_CONVERGE = UserMessage(
+    text="This step has used its share of the budget. Make only the calls that it cannot do "
+    "without, and then report."
+)
+
+
+def grow_limits(means: Means, steps: Sequence[Step]) -> None:
+    """The ceiling on calls follows the plan, and any stage's model may be one with no price."""
+    picks = filter(None, (*means.lineup.stages.values(), means.lineup.economy))
+    facts = [means.models.choice(pick.model).facts for pick in picks]
+    count = max(1, sum(not children_of(step, steps) for step in steps))
+    means.ledger.limits = run_limits(means.settings, means.lineup.cost_cap_usd, facts, count)
+
+
+def with_share(step: Step, steps: Sequence[Step], means: Means) -> Step:
+    """What is left, by the levels still to run and then by the width of this one."""
+    unfinished = [
+        each.changed(depends_on=[needed.id for needed in workers_of(each.depends_on, steps)])
+        for each in steps
+        if not each.is_over and not children_of(each, steps)
+    ]
+    passes, left = levels(unfinished), means.ledger.left(final=False)
+    parts = len(passes) * len(passes[0])
+    least = means.settings.chat_orchestrator_step_budget_overrun * step.estimated_tokens
+    dollars, tokens = max(left.dollars, 0) / parts, max(left.tokens / parts, least)
+    return step.changed(
+        share_usd=dollars if math.isfinite(dollars) else None,
+        share_tokens=int(tokens) if math.isfinite(tokens) else None,
+    )
+
+
+class StepPacer(Pacer):
+    def __init__(
+        self,
+        step: Step,
+        means: Means,
+        caller: ModelCaller,
+        actions: Actions,
+        transcript: Transcript,
+    ) -> None:
+        super().__init__(actions, transcript, means.settings)
+        self._step = step
+        self._caller = caller
+        self.has_stopped = False
+
+    def steering(self) -> list[UserMessage]:
+        self._caller.is_past_share = self._has_used(1)
+        return [_CONVERGE] * self._caller.is_past_share
+
+    def must_stop(self) -> bool:
+        settings, window = self._settings, self._settings.chat_orchestrator_stuck_call_window
+        if self._actions.refused_some:
+            calls = counted(settings.chat_orchestrator_worker_max_actions, "tool call")
+            code, cause = "action_limit", f"made {calls}"
+        elif self._has_used(settings.chat_orchestrator_step_share_hard_multiple):
+            code, cause = "step_budget", "had used its part of the budget"
+        elif window and _calls_with_nothing_new(self._transcript.messages) >= window:
+            code, cause = "step_stuck", f"found nothing new in {counted(window, 'tool call')}"
+        else:
+            return False
+        self._transcript.caveat(code, f"{self._step.id} was stopped: it {cause}.", partial=True)
+        self.has_stopped = True
+        return True
+
+    def _has_used(self, times: float) -> bool:
+        used, step = self._transcript.usage, self._step
+        spent = (used.cost_usd or 0, used.input_tokens + used.output_tokens)
+        shares = zip(spent, (step.share_usd, step.share_tokens), strict=True)
+        return any(part and share is not None and part >= share * times for part, share in shares)
+
+
+def _calls_with_nothing_new(messages: Sequence[Message]) -> int:
+    """In a row, up to now. An empty result is new if it answers a new query."""
+    arguments: dict[str, str] = {}
+    seen: set[str] = set()
+    count = 0
+    for message in messages:
+        if isinstance(message, AssistantMessage):
+            arguments |= {call.id: call.arguments for call in message.tool_calls}
+        elif isinstance(message, ToolMessage):
+            view = parse_json(message.content) | {"evidence": None, "note": None}
+            is_sound_and_empty = view.get("rows") == [] and not view.get("warnings")
+            key = compact_json(view) + arguments[message.call_id] * is_sound_and_empty
+            count = count + 1 if message.is_error or key in seen else 0
+            seen.add(key)
+    return count

@@ -1,0 +1,37 @@
+"""What one process has at hand to work on a turn."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from seizu_core.agent.model_call import Means
+from seizu_core.events import Emit
+from seizu_core.models.choice import context_window
+from seizu_core.models.lineup import Phase
+from seizu_core.store.steps import Steps
+from seizu_core.tools.context import ToolContext
+
+
+@dataclass(frozen=True)
+class Site:
+    means: Means
+    tools: ToolContext
+    session_id: str
+    turn_id: str
+    emit: Emit
+    bypass: bool = False
+    refused_formats: set[tuple[str, str]] = field(default_factory=set)
+    """The ways of asking for JSON that each model has refused."""
+
+    @property
+    def steps(self) -> Steps:
+        return Steps(self.tools.database, self.turn_id)
+
+    def window(self, phase: Phase) -> int:
+        choice = self.means.models.choice(self.means.lineup.stages[phase].model)
+        return context_window(self.means.settings, choice.facts)
+
+
+@cache
+def instructions(stage: str) -> str:
+    return (files(__package__) / "prompts" / f"{stage}.md").read_text("utf-8").strip()

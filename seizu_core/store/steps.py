@@ -1,0 +1,49 @@
+"""The steps of one turn's plan. They are all that passes between the dispatcher and a worker."""
+
+import json
+from collections.abc import Sequence
+
+from seizu_core.results import Step
+from seizu_core.store.database import Database
+
+
+class Steps:
+    def __init__(self, database: Database, turn_id: str) -> None:
+        self._db = database
+        self._turn_id = turn_id
+
+    def all(self) -> list[Step]:
+        rows = self._db.rows(
+            "SELECT body FROM steps WHERE turn_id = ? ORDER BY number", self._turn_id
+        )
+        return [Step.model_validate_json(row["body"]) for row in rows]
+
+    def get(self, step_id: str) -> Step:
+        (row,) = self._db.rows(
+            "SELECT body FROM steps WHERE turn_id = ? AND id = ?", self._turn_id, step_id
+        )
+        return Step.model_validate_json(row["body"])
+
+    def add(self, steps: Sequence[Step], repairs: Sequence[str] = ()) -> None:
+        with self._db.transaction():
+            for step in steps:
+                self._db.execute(
+                    "INSERT INTO steps SELECT ?, ?, count(*) + 1, ? FROM steps WHERE turn_id = ?",
+                    *(self._turn_id, step.id, step.model_dump_json(), self._turn_id),
+                )
+            if repairs:
+                self._db.execute(
+                    "UPDATE turns SET repairs = ? WHERE id = ?", json.dumps(repairs), self._turn_id
+                )
+
+    def save(self, step: Step) -> None:
+        self._db.execute(
+            "UPDATE steps SET body = ? WHERE turn_id = ? AND id = ?",
+            *(step.model_dump_json(), self._turn_id, step.id),
+        )
+
+    def stop_unfinished(self, reason: str) -> list[Step]:
+        stopped = [s.changed(status="stopped", reason=reason) for s in self.all() if not s.is_over]
+        for step in stopped:
+            self.save(step)
+        return stopped
