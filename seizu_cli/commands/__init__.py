@@ -7,8 +7,8 @@ from typing import Any
 import typer
 
 _NAMES = (
-    "ask query recheck eval usage init doctor graph tools reports plugins sessions confirmations "
-    "audit roles users profiles config keys"
+    "ask query recheck eval probe usage init doctor graph tools reports plugins sessions "
+    "confirmations audit roles users profiles config keys"
 ).split()
 
 

@@ -9,13 +9,19 @@ import typer
 from seizu_cli import exits, options
 from seizu_cli.output import note, say, say_json
 from seizu_cli.runtime import with_client
-from seizu_core.errors import UsageError
 from seizu_core.text import counted, shorten
 
 if TYPE_CHECKING:
     from seizu_core.evaluation.run import Attempt
-    from seizu_core.evaluation.suite import Case
     from seizu_core.turns.local import LocalClient
+
+Only = Annotated[
+    list[str] | None, typer.Option(metavar="ID|TAG", help="Only the cases with this id or tag.")
+]
+FirstCases = Annotated[
+    int | None, typer.Option("--limit", "-n", min=1, metavar="N", help="Only the first N cases.")
+]
+Repeat = Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Ask each N times.")]
 
 
 def evaluate(
@@ -26,14 +32,9 @@ def evaluate(
     budget: options.Budget = None,
     demo: options.Demo = False,
     graph: options.GraphName = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="ID|TAG", help="Only the cases with this id or tag.")
-    ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option("--limit", "-n", min=1, metavar="N", help="Only the first N cases."),
-    ] = None,
-    repeat: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Ask each N times.")] = 1,
+    only: Only = None,
+    limit: FirstCases = None,
+    repeat: Repeat = 1,
     checks: Annotated[bool, typer.Option(help="Turn the query checks off, to compare.")] = True,
     keep: Annotated[
         bool, typer.Option("--keep-sessions", help="Keep each attempt's session.")
@@ -43,6 +44,7 @@ def evaluate(
     """Score a model, a profile or saved queries alone by the rows that it finds."""
     from contextlib import aclosing
 
+    from seizu_core.evaluation.case_file import selected
     from seizu_core.evaluation.run import attempts, expected_rows, summary
     from seizu_core.evaluation.suite import load_suite
     from seizu_core.models.choice import choose_model
@@ -51,7 +53,7 @@ def evaluate(
 
     loaded, selection = load_suite(suite), Selection(model, profile, effort)
     target = options.chosen_graph(demo, graph) or loaded.graph
-    chosen = _selected(loaded.cases, only)[:limit]
+    chosen = selected(loaded.cases, only, limit)
     done: list[Attempt] = []
     report: dict[str, Any] = {"suite": loaded.name, "checks": checks}
 
@@ -76,13 +78,6 @@ def evaluate(
         if done:  # What was paid for is reported even after Ctrl-C.
             _print(report | summary(done), done, as_json)
     raise typer.Exit(exits.FAILURE if any(a.verdict == "failed" for a in done) else 0)
-
-
-def _selected(cases: list[Case], only: list[str] | None) -> list[Case]:
-    for name in only or ():
-        if not any(name in (case.id, *case.tags) for case in cases):
-            raise UsageError(f"No case has the id or tag {name!r}.", hint="Check --only.")
-    return [case for case in cases if not only or {case.id, *case.tags}.intersection(only)]
 
 
 def _line(attempt: Attempt) -> str:

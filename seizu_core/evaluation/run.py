@@ -1,5 +1,6 @@
 """Asks a suite's questions and adds up the results."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
@@ -8,9 +9,10 @@ from typing import Any
 from seizu_core.errors import InputFileError, QueryError
 from seizu_core.evaluation.scoring import Rows, Verdict, score
 from seizu_core.evaluation.suite import Case
+from seizu_core.events import Emit
 from seizu_core.frozen import Frozen
 from seizu_core.graph.rows import RowLimits
-from seizu_core.results import Outcome, Usage
+from seizu_core.results import Outcome, TurnResult, Usage
 from seizu_core.turns.local import LocalClient
 from seizu_core.turns.selection import Selection
 
@@ -49,6 +51,37 @@ async def expected_rows(client: LocalClient, case: Case, graph: str | None) -> l
     return answers
 
 
+async def ask_once(
+    client: LocalClient,
+    question: str,
+    *,
+    graph: str | None,
+    selection: Selection,
+    keep_session: bool = False,
+    watch: Emit = lambda _: None,
+) -> tuple[TurnResult, float]:
+    """In a new session, with the seconds that it took. Ctrl-C hides no event from `watch`."""
+    started, session_id = time.monotonic(), None
+    turn = client.ask(question, graph=graph, **vars(selection))
+
+    async def follow() -> None:
+        nonlocal session_id
+        async for event in turn:
+            session_id = event.session_id if event.type == "start" else session_id
+            watch(event)
+
+    try:
+        await follow()
+        return await turn.result(), round(time.monotonic() - started, 3)
+    except asyncio.CancelledError:
+        turn.stop()
+        await follow()
+        raise
+    finally:
+        if session_id and not keep_session:
+            await client.delete_session(await client.session(session_id))
+
+
 async def attempts(
     client: LocalClient,
     cases: Sequence[tuple[Case, list[Rows] | None]],
@@ -60,11 +93,9 @@ async def attempts(
 ) -> AsyncIterator[Attempt]:
     for repeat in range(1, repeats + 1):
         for case, answers in cases:
-            started = time.monotonic()
-            result = await client.ask(case.question, graph=graph, **vars(selection)).result()
-            seconds = round(time.monotonic() - started, 3)
-            if not keep_sessions:
-                await client.delete_session(await client.session(result.session_id))
+            result, seconds = await ask_once(
+                client, case.question, graph=graph, selection=selection, keep_session=keep_sessions
+            )
             yield Attempt(
                 id=case.id,
                 repeat=repeat,

@@ -22,11 +22,24 @@ def score(result: TurnResult, answers: Sequence[Rows] | None) -> Verdict:
     if result.outcome != "success" or not basis:  # The reader was told not to rely on it.
         return "correct" if answers is None else "abstained"
     all_clear = all(says_none(evidence.query, evidence.rows) for evidence in basis)
+    basis += _joined(basis) if result.plan else []
     for expected in answers or ():
         nothing = says_none(None, [list(row) for row in expected])
         if all_clear if nothing else any(_holds(evidence, expected) for evidence in basis):
             return "correct"
     return "false_all_clear" if all_clear else "wrong"
+
+
+def _joined(basis: Sequence[Evidence]) -> list[Evidence]:
+    """Steps that fan out each find a part of the rows, under the same columns."""
+    parts: dict[tuple[str, ...], list[Evidence]] = {}
+    for evidence in basis:
+        parts.setdefault(tuple(evidence.columns), []).append(evidence)
+    return [
+        same[0].model_copy(update={"rows": [row for part in same for row in part.rows]})
+        for same in parts.values()
+        if same[1:] and not any(part.truncated for part in same)
+    ]
 
 
 def _holds(evidence: Evidence, expected: Rows) -> bool:

@@ -1,43 +1,23 @@
 """A suite: questions, each with the rows that answer it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, model_validator
 
-from seizu_core.errors import InputFileError, UsageError
+from seizu_core.errors import UsageError
+from seizu_core.evaluation.case_file import CaseFile, Question, Texts, listed, load_cases
 from seizu_core.evidence.caveats import answering_evidence
-from seizu_core.extensions.plugins import bundled_folder
-from seizu_core.frozen import Frozen
-from seizu_core.settings.config_file import describe_problem
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
-from seizu_core.text import closest, did_you_mean
-from seizu_core.yaml_file import YamlFile
 from seizu_core.yaml_text import as_yaml
 
-_STRICT = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-Texts = Annotated[list[str], BeforeValidator(_listed)]
-
-
-class Case(Frozen):
-    model_config = _STRICT
-
-    id: str = ""
-    question: str = Field(min_length=1)
-    tags: Texts = []
-    note: str | None = None
+class Case(Question):
     cypher: Texts = []
     """Reference queries. The rows of any one are a right answer."""
     params: dict[str, Any] = {}
-    rows: list[Annotated[list[Any], BeforeValidator(_listed)]] | None = None
+    rows: list[Annotated[list[Any], BeforeValidator(listed)]] | None = None
     unanswerable: bool = False
 
     @model_validator(mode="after")
@@ -49,38 +29,9 @@ class Case(Frozen):
         return self
 
 
-class Suite(Frozen):
-    model_config = _STRICT
-
-    name: str = ""
-    description: str | None = None
-    graph: str | None = None
-    cases: list[Case] = Field(min_length=1)
-
-
-def load_suite(reference: str) -> Suite:
+def load_suite(reference: str) -> CaseFile[Case]:
     """From a file, or by the name of a bundled suite."""
-    bundled = {path.stem: path for path in bundled_folder().glob("*/evals/*.yaml")}
-    path = Path(reference) if Path(reference).is_file() else bundled.get(reference)
-    if path is None:
-        raise InputFileError(
-            f"There is no suite file {reference}.",
-            hint=f"Name a YAML file, or a bundled suite: {', '.join(sorted(bundled))}.",
-        )
-    file = YamlFile(path)
-    try:
-        suite = Suite.model_validate(
-            {"cases": file.data} if isinstance(file.data, list) else file.data
-        )
-    except ValidationError as error:
-        raise _explained(file, error) from None
-    cases = [c.model_copy(update={"id": c.id or str(n)}) for n, c in enumerate(suite.cases, 1)]
-    ids = [case.id for case in cases]
-    for index, id_ in enumerate(ids):
-        if ids.index(id_) != index:
-            where = file.place(("cases", index))
-            raise InputFileError(f"{where}: the id {id_!r} is used twice.", hint="Rename one.")
-    return suite.model_copy(update={"name": suite.name or path.stem, "cases": cases})
+    return load_cases(reference, Case, noun="suite", folder="evals", label="cypher")
 
 
 def suite_from_session(session: Session, turns: Sequence[StoredTurn]) -> str:
@@ -96,21 +47,3 @@ def suite_from_session(session: Session, turns: Sequence[StoredTurn]) -> str:
         raise UsageError(f"No answer in session {session.id} rests on a query.")
     suite = {"name": session.title, "graph": session.graph, "cases": cases}
     return as_yaml(suite)
-
-
-def _explained(file: YamlFile, error: ValidationError) -> InputFileError:
-    problems = error.errors()
-    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-    field = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "the file")
-    near = closest(field, [*Case.model_fields, *Suite.model_fields], limit=1)
-    unknown = problem["type"] == "extra_forbidden"
-    cause = (
-        "it is not a field"
-        if unknown
-        else describe_problem(problem["msg"]).partition(" or instance")[0]
-    )
-    return InputFileError(
-        f"{file.place(problem['loc'])}: {field}: {cause}.",
-        hint=did_you_mean(near * unknown)
-        or "A suite has `cases`, each with a `question` and its `cypher`.",
-    )

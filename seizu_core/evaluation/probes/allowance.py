@@ -1,0 +1,102 @@
+"""The cap on a whole probe. It holds because no trial gets a budget above what is left."""
+
+import math
+from dataclasses import dataclass
+
+from seizu_core.budget.limits import Amount, run_limits
+from seizu_core.budget.quote import Quote
+from seizu_core.evaluation.probes.arms import Arm
+from seizu_core.evaluation.probes.report import Spent
+from seizu_core.models.choice import context_window, output_ceiling
+from seizu_core.results import Usage
+from seizu_core.settings import Settings
+
+USUAL_TOKEN_CAP = 1_000_000
+
+
+class CapReachedError(Exception):
+    """The cap, and not the arm's own settings, stopped or may have shaped a trial."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    settings: Settings
+    lowered: Amount
+    """The limits that the cap lowered. The others are infinite."""
+    is_serial: bool
+
+    def check(self, usage: list[Usage], ran_short: bool) -> None:
+        """Well before a budget ends it shortens replies and hurries steps, so half is the line."""
+        used, limits = _amount(usage), self.lowered
+        if min(limits.dollars, limits.tokens) < math.inf and (
+            ran_short or 2 * used.dollars > limits.dollars or 2 * used.tokens > limits.tokens
+        ):
+            raise CapReachedError
+
+
+class Allowance:
+    def __init__(self, dollars: float, tokens: int | None) -> None:
+        self.dollars = dollars
+        self.tokens = tokens
+        self._paid: list[Usage] = []
+
+    def cover(self, arms: list[Arm]) -> None:
+        """Dollars cannot bound a model that is free, or has no known price."""
+        if self.tokens is None and not all(arm.is_priced for arm in arms):
+            self.tokens = USUAL_TOKEN_CAP
+
+    def pay(self, usage: Usage) -> None:
+        self._paid.append(usage)
+
+    @property
+    def spent(self) -> Spent:
+        total = _amount(self._paid)
+        unpriced = sum(usage.calls for usage in self._paid if usage.cost_usd is None)
+        return Spent(
+            calls=int(total.calls),
+            tokens=int(total.tokens),
+            cost_usd=None if 0 < unpriced == total.calls else round(total.dollars, 10),
+            unpriced_calls=unpriced,
+        )
+
+    def grant(self, arm: Arm) -> Grant:
+        left = Amount(self.dollars, self.tokens or math.inf) - _amount(self._paid)
+        if left.dollars <= 0 or left.tokens <= 0:  # As a setting, zero is no limit.
+            raise CapReachedError
+        own = run_limits(arm.settings, arm.lineup.cost_cap_usd, arm.facts)
+        charges = any(facts.costs_money for facts in arm.facts)
+        lowered = Amount(
+            left.dollars if charges and left.dollars < own.dollars else math.inf,
+            left.tokens if left.tokens < own.tokens else math.inf,
+        )
+        changes: dict[str, float] = {}
+        if lowered.dollars < math.inf:
+            changes["chat_run_cost_budget_usd"] = lowered.dollars
+        if lowered.tokens < math.inf:
+            changes["chat_run_token_budget"] = int(lowered.tokens)
+        spare = left - own - _overshoot(arm, own)
+        is_serial = (charges and spare.dollars < 0) or (bool(self.tokens) and spare.tokens < 0)
+        if is_serial:
+            changes["chat_orchestrator_max_parallel"] = 1
+        is_serial &= arm.settings.chat_orchestrator_max_parallel > 1
+        return Grant(arm.settings.model_copy(update=changes), lowered, is_serial)
+
+
+def _overshoot(arm: Arm, own: Amount) -> Amount:
+    """How far calls that overlap can pass a turn's budget: by all but one, at full length."""
+    settings, replies = arm.settings, []
+    for facts in arm.facts:
+        window = context_window(settings, facts)
+        quote, longest = Quote(facts, window, 0), output_ceiling(settings, facts) or window
+        replies.append(quote.amount(longest) - quote.amount(0))
+    others = settings.chat_orchestrator_max_parallel - 1
+    return Amount(
+        others * min(own.dollars, max(reply.dollars for reply in replies)),
+        others * min(own.tokens, max(reply.tokens for reply in replies)),
+    )
+
+
+def _amount(paid: list[Usage]) -> Amount:
+    return sum(
+        (Amount(u.cost_usd or 0, u.input_tokens + u.output_tokens, u.calls) for u in paid), Amount()
+    )

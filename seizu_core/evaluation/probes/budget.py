@@ -1,0 +1,199 @@
+"""Whole turns at the current budget, and then at others, to see where answers turn partial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Literal
+
+from seizu_core.errors import UsageError
+from seizu_core.evaluation.case_file import Question
+from seizu_core.evaluation.probes.arms import CURRENT, Arm, make_arm, shown
+from seizu_core.evaluation.probes.bench import Bench
+from seizu_core.evaluation.probes.comparison import by_arm
+from seizu_core.evaluation.probes.report import Advice, Measure, Report
+from seizu_core.evaluation.probes.reservations import PhaseFigures, by_phase, estimate_advice
+from seizu_core.evaluation.probes.statistics import (
+    ALPHA,
+    Spread,
+    exceeds,
+    spread,
+    wilson,
+    wins_needed,
+)
+from seizu_core.events import UsageEvent
+from seizu_core.frozen import Frozen
+from seizu_core.results import Outcome
+from seizu_core.text import counted, dollars
+from seizu_core.turns.selection import Selection
+
+_RUNGS = 4
+_SETTING = {"usd": "chat_run_cost_budget_usd", "tokens": "chat_run_token_budget"}
+
+
+@dataclass(frozen=True)
+class Ladder:
+    unit: Literal["usd", "tokens"]
+    rungs: Sequence[float]
+
+
+class BudgetTurn(Measure):
+    """`correct` means that it ended with an answer, and that the budget cut nothing."""
+
+    outcome: Outcome
+    cut: bool
+    economised: bool
+
+    @property
+    def word(self) -> str:
+        return "cut short" if self.cut else self.outcome
+
+
+class BudgetFigures(Frozen):
+    id: str
+    settings: dict[str, str]
+    trials: int
+    whole: int
+    cut: int
+    failures: int
+    economised: int
+    cost_usd: Spread | None
+    tokens: Spread | None
+
+
+class BudgetReport(Report):
+    phases: list[PhaseFigures]
+    arms: list[BudgetFigures]
+    """The current budget, and then the sweep from the highest down."""
+    trials: list[BudgetTurn]
+
+
+class BudgetProbe:
+    def __init__(
+        self,
+        bench: Bench,
+        cases: Sequence[Question],
+        graph: str | None,
+        selection: Selection,
+        ladder: Ladder | None,
+        repeats: int,
+    ) -> None:
+        self._bench, self._cases, self._graph, self._repeats = bench, cases, graph, repeats
+        self._current = make_arm(bench.client, CURRENT, bench.settings, selection)
+        self._arms = self._arms_on(ladder) if ladder else []
+        self._calls: list[list[UsageEvent]] = []
+        self._first: list[BudgetTurn] = []
+        self._swept: list[BudgetTurn] = []
+
+    async def run(self) -> None:
+        bench, cases = self._bench, self._cases
+        await bench.rounds([self._current], cases, self._repeats, self._try, self._first)
+        if not bench.stopped:
+            self._arms = self._arms or self._arms_on(self._around_what_was_used())
+        if self._arms and not bench.stopped:
+            await bench.rounds(self._arms, cases, self._repeats, self._try, self._swept)
+
+    def report(self) -> BudgetReport:
+        estimate = self._bench.settings.chat_budget_output_estimate_tokens
+        budget, output = self._advice(), estimate_advice(self._calls, estimate)
+        trials = [*self._first, *self._swept]
+        return BudgetReport(
+            probe="budget",
+            phases=by_phase(self._calls),
+            arms=[_figures(arm, trials) for arm in (self._current, *self._arms)],
+            trials=trials,
+            advice=Advice(
+                summary=f"{budget.summary} {output.summary}",
+                arm=budget.arm,
+                settings=budget.settings | output.settings,
+            ),
+            **self._bench.account(),
+        )
+
+    def _arms_on(self, ladder: Ladder) -> list[Arm]:
+        current, arms, in_dollars = self._current, [], ladder.unit == "usd"
+        if in_dollars and not current.is_priced:
+            raise UsageError(
+                "A model is free or has no known price, so a budget in dollars cannot bound it.",
+                hint="Use --token-budgets, or state its price in SEIZU_MODEL_FACTS.",
+            )
+        for rung in sorted(set(ladder.rungs), reverse=True):
+            name = f"${rung:f}".rstrip("0").rstrip(".") if in_dollars else f"{rung:,.0f} tokens"
+            change = {_SETTING[ladder.unit]: rung if in_dollars else int(rung)}
+            settings = current.settings.model_copy(update=change)
+            arm = make_arm(self._bench.client, name, settings, current.selection)
+            if in_dollars and (own := arm.lineup.cost_cap_usd or rung) < rung:
+                raise UsageError(
+                    f"The profile {arm.lineup.profile} caps a turn at {dollars(own)}.",
+                    hint="Give lower --budgets, or --model.",
+                )
+            arms.append(replace(arm, changes=shown(change)))
+        return arms
+
+    def _around_what_was_used(self) -> Ladder:
+        """From half the cheapest turn to eight times the dearest: a step gets only a share."""
+        priced, lineup = self._current.is_priced, self._current.lineup
+        unit: Literal["usd", "tokens"] = "usd" if priced else "tokens"
+        used = [(t.usage.cost_usd or 0) if priced else t.tokens for t in self._first]
+        if not any(used):
+            return Ladder(unit, [])
+        low, high = min(filter(None, used)) / 2, max(used) * 8
+        rungs = [float(f"{low * (high / low) ** (n / (_RUNGS - 1)):.2g}") for n in range(_RUNGS)]
+        most = priced and lineup.profile and lineup.cost_cap_usd
+        return Ladder(unit, [min(rung, most or rung) for rung in rungs])
+
+    async def _try(self, arm: Arm, case: Question, repeat: int) -> BudgetTurn:
+        asked = await self._bench.turn(arm, case.question, self._graph)
+        if arm is self._current:
+            self._calls.append(asked.calls)
+        error = None if asked.ran_short else asked.error
+        return BudgetTurn(
+            arm=arm.id,
+            id=case.id,
+            repeat=repeat,
+            correct=not (asked.ran_short or error),
+            usage=asked.result.usage,
+            seconds=asked.seconds,
+            error=error,
+            outcome=asked.result.outcome,
+            cut=asked.ran_short,
+            economised=asked.economised,
+        )
+
+    def _advice(self) -> Advice:
+        arms, turns = self._arms, self._swept
+        if not turns:
+            return Advice(summary="No question met every budget, so they cannot be told apart.")
+        whole = by_arm([arm.id for arm in arms], turns, lambda turn: turn.correct)
+        safe = list(takewhile(lambda arm: min(whole[arm.id]) == 1, arms))
+        count, level = len(whole[arms[0].id]), ALPHA / max(1, len(arms) - 1)
+        if not safe:
+            return Advice(summary=f"Turns were cut or failed even at {arms[0].id}. Sweep higher.")
+        if len(safe) == len(arms):
+            return Advice(
+                summary="No budget cut a turn, so they cannot be told apart. Sweep lower."
+            )
+        lowest, needed = safe[-1], wins_needed(level)
+        seen = f"Turns were whole down to {lowest.id}, and not at {arms[len(safe)].id}"
+        cut = {(turn.arm, turn.id, turn.repeat) for turn in turns if turn.cut}
+        uncut = by_arm(list(whole), turns, lambda t: (t.arm, t.id, t.repeat) not in cut)
+        if not exceeds(uncut[lowest.id], uncut[arms[-1].id], level):
+            too_few = f" It takes at least {needed}." if count < needed else ""
+            samples = counted(count, "sample")
+            return Advice(summary=f"{seen}, but on {samples} these cannot be told apart.{too_few}")
+        risk = f"On {count} samples, up to {wilson(0, count)[1]:.0%} of turns could still be cut."
+        return Advice(summary=f"{seen}. {risk}", arm=lowest.id, settings=lowest.changes)
+
+
+def _figures(arm: Arm, trials: Sequence[BudgetTurn]) -> BudgetFigures:
+    own = [turn for turn in trials if turn.arm == arm.id]
+    return BudgetFigures(
+        id=arm.id,
+        settings=arm.changes,
+        trials=len(own),
+        whole=sum(turn.correct for turn in own),
+        cut=sum(turn.cut for turn in own),
+        failures=sum(turn.error is not None for turn in own),
+        economised=sum(turn.economised for turn in own),
+        cost_usd=spread(turn.usage.cost_usd for turn in own),
+        tokens=spread(turn.tokens for turn in own),
+    )

@@ -1,0 +1,36 @@
+"""The client that a probe holds. It may change nothing, and its settings vary between turns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from seizu_core.access.permissions import Actor
+from seizu_core.results import Usage
+from seizu_core.settings import Settings
+from seizu_core.store.calls import Calls
+from seizu_core.turns.local import LocalClient
+from seizu_core.turns.workspace import Workspace
+
+_CHANGING = (":write", ":delete", ":manage", ":set_dashboard", ":schedule", ":bypass_permissions")
+
+
+class _ReadOnlyWorkspace(Workspace):
+    def actor(self) -> Actor:
+        """Withholding approval is too little, since an empty report needs none."""
+        actor = super().actor()
+        reading = frozenset(name for name in actor.permissions if not name.endswith(_CHANGING))
+        return replace(actor, permissions=reading)
+
+
+class ProbeClient(LocalClient):
+    def __init__(self, settings: Settings, notify: Callable[[str], None] = lambda _: None) -> None:
+        super().__init__(settings, notify)
+        self._workspace = _ReadOnlyWorkspace(settings)
+
+    def use(self, settings: Settings) -> None:
+        """From the next turn on. An open graph is kept, with the settings that opened it."""
+        self.settings = self._workspace.settings = settings
+
+    def paid_since(self, moment: str, phase: str) -> list[Usage]:
+        """For a trial that was interrupted, and so returned nothing."""
+        calls = Calls(self._workspace.database, self._workspace.actor().id).since(moment)
+        return [call.usage for call in calls if call.phase == phase and call.title is None]

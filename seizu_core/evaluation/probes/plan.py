@@ -1,0 +1,154 @@
+"""What the planner makes of one request, and how much that varies."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from seizu_core.evaluation.case_file import Question
+from seizu_core.evaluation.probes.arms import Arm, make_arm
+from seizu_core.evaluation.probes.bench import Bench
+from seizu_core.evaluation.probes.report import Advice, Measure, Report
+from seizu_core.evaluation.probes.statistics import ALPHA, chance_of, wilson, wins_needed
+from seizu_core.orchestration.plan import levels
+from seizu_core.orchestration.router import is_plainly_simple
+from seizu_core.results import Step
+from seizu_core.text import counted
+from seizu_core.turns.admission import checked_input
+from seizu_core.turns.selection import Selection
+
+
+class Plan(Measure):
+    """`correct` means that it was valid at the first attempt."""
+
+    steps: list[Step]
+    shape: int | None
+    """Plans with the same graph share a number, whatever their steps are called."""
+    depth: int
+    width: int
+    attempts: int
+    repairs: list[str]
+
+    @property
+    def word(self) -> str:
+        return "failed" if self.error else counted(len(self.steps), "step")
+
+
+class PlanReport(Report):
+    request: str
+    model: str
+    effort: str
+    plans: list[Plan]
+    stability: float | None
+    """The share of the trials that gave the commonest shape."""
+    stability_interval: tuple[float, float] | None
+
+
+class PlanProbe:
+    def __init__(
+        self, bench: Bench, request: str, graph: str | None, selection: Selection, repeats: int
+    ) -> None:
+        self._bench, self._graph, self._repeats = bench, graph, repeats
+        self._case = Question(id="request", question=checked_input(request, "")[0])
+        self._arm = make_arm(bench.client, "planner", bench.settings, selection)
+        usual = self._arm.lineup.stages["planner"]
+        self._model, self._effort = selection.model or usual.model, selection.effort or usual.effort
+        self._shapes: dict[str, int] = {}
+        self._plans: list[Plan] = []
+
+    async def run(self) -> None:
+        if is_plainly_simple(self._case.question):
+            self._bench.warn("This request is plainly simple, so `ask` would not plan it.")
+        await self._bench.rounds([self._arm], [self._case], self._repeats, self._try, self._plans)
+
+    def report(self) -> PlanReport:
+        plans = self._plans
+        shapes = Counter(plan.shape for plan in plans if plan.shape)
+        stability = round(max(shapes.values(), default=0) / len(plans), 4) if plans[1:] else None
+        return PlanReport(
+            probe="plan",
+            request=self._case.question,
+            model=self._model,
+            effort=self._effort,
+            plans=plans,
+            stability=stability,
+            stability_interval=None if stability is None else wilson(stability, len(plans)),
+            advice=self._advice(),
+            **self._bench.account(),
+        )
+
+    async def _try(self, arm: Arm, case: Question, repeat: int) -> Plan:
+        bench, wanted = self._bench, vars(arm.selection)
+        tried = await bench.call(
+            arm,
+            "planner",
+            lambda: bench.client.try_planner(case.question, graph=self._graph, **wanted),
+        )
+        self._model, self._effort = tried.model, tried.effort
+        rows, shapes = levels(tried.steps), self._shapes
+        return Plan(
+            arm=arm.id,
+            id=case.id,
+            repeat=repeat,
+            correct=not (tried.error or tried.repairs) and tried.attempts == 1,
+            shape=shapes.setdefault(shape_of(tried.steps), len(shapes) + 1) if rows else None,
+            depth=len(rows),
+            width=max(map(len, rows), default=0),
+            steps=tried.steps,
+            attempts=tried.attempts,
+            repairs=tried.repairs,
+            usage=tried.usage,
+            seconds=tried.seconds,
+            error=tried.error,
+        )
+
+    def _advice(self) -> Advice:
+        plans, settings = self._plans, self._bench.settings
+
+        def is_usual(test: Callable[[Plan], bool]) -> bool:
+            hits = sum(map(test, plans))
+            return chance_of(hits, len(plans) - hits) <= ALPHA
+
+        if is_usual(lambda plan: _drafted(plan) > len(plan.steps)):
+            return Advice(
+                summary="Most plans have more steps than are allowed, and lose some.",
+                settings={"CHAT_ORCHESTRATOR_MAX_STEPS": str(min(100, max(map(_drafted, plans))))},
+            )
+        if is_usual(lambda plan: plan.width > settings.chat_orchestrator_max_parallel):
+            return Advice(
+                summary="Most plans have more steps side by side than may run at once.",
+                settings={"CHAT_ORCHESTRATOR_MAX_PARALLEL": str(max(p.width for p in plans))},
+            )
+        if is_usual(lambda plan: not plan.correct):
+            return Advice(
+                summary="Most plans fail, are sent back or need repair, but one arm cannot show "
+                "which settings do better. Try `seizu probe reasoning --stage planner`."
+            )
+        needed = wins_needed(ALPHA)
+        too_few = f" It takes at least {needed} repeats." if len(plans) < needed else ""
+        return Advice(summary=f"The figures support no change of settings.{too_few}")
+
+
+def _drafted(plan: Plan) -> int:
+    """How many steps it had before any were left out."""
+    counts = (re.match(r"The plan has (\d+) steps", repair) for repair in plan.repairs)
+    return next((int(count[1]) for count in counts if count), len(plan.steps))
+
+
+def shape_of(steps: Sequence[Step]) -> str:
+    """Each step is named after its neighbours, over and over, so its own name plays no part."""
+    names = {step.id: str(bool(step.for_each)) for step in steps}
+    for _ in steps:
+        names = {
+            step.id: _digest(
+                names[step.id],
+                sorted(names[id_] for id_ in step.depends_on),
+                sorted(names[later.id] for later in steps if step.id in later.depends_on),
+            )
+            for step in steps
+        }
+    return _digest(sorted(names.values()))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

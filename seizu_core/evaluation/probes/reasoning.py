@@ -1,0 +1,152 @@
+"""The router or the planner, at each effort and on each model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from seizu_core.errors import UsageError
+from seizu_core.evaluation.probes.arms import Arm, make_arm, minding_profile, shown
+from seizu_core.evaluation.probes.bench import Bench
+from seizu_core.evaluation.probes.comparison import compare
+from seizu_core.evaluation.probes.report import Advice, ArmFigures, Measure, Report, figures
+from seizu_core.evaluation.probes.routing_set import RoutingCase
+from seizu_core.models.choice import facts_of, output_ceiling
+from seizu_core.models.lineup import checked_effort
+from seizu_core.models.reasoning import reasoning_parameters
+from seizu_core.orchestration.router import is_plainly_simple
+from seizu_core.settings.fields import Effort
+from seizu_core.turns.selection import Selection
+from seizu_core.turns.trials import PlannerTrial, RouterTrial
+
+_ANY_CEILING = 32_768
+
+
+class Trial(Measure):
+    route: str | None = None
+    steps: int | None = None
+
+
+class EffortFigures(ArmFigures):
+    model: str
+    effort: str
+    same_as: str | None
+    """An earlier arm that sends the very same request."""
+
+
+class ReasoningReport(Report):
+    stage: str
+    arms: list[EffortFigures]
+    skip_router: dict[str, str]
+    """The label of each case that the local check keeps from the router in a real turn."""
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    stage: Literal["router", "planner"]
+    efforts: Sequence[str]
+    models: Sequence[str]
+    """With none, the stage's own."""
+    profile: str | None
+
+
+class ReasoningProbe:
+    def __init__(
+        self,
+        bench: Bench,
+        sweep: Sweep,
+        cases: list[RoutingCase],
+        graph: str | None,
+        repeats: int,
+    ) -> None:
+        self._bench, self._stage, self._graph, self._repeats = bench, sweep.stage, graph, repeats
+        self._cases = cases
+        self._arms: list[Arm] = []
+        self._picks: dict[str, tuple[str, Effort]] = {}
+        self._same_as: dict[str, str] = {}
+        self._trials: list[Trial] = []
+        efforts = [checked_effort(effort.strip() or "default") for effort in sweep.efforts]
+        for flag, given in (("--efforts", efforts), ("--model", sweep.models)):
+            if len(set(given)) < len(given):
+                raise UsageError(f"{flag} names the same one twice.", hint="Keep one.")
+        for model in sweep.models or [""]:
+            for effort in efforts:
+                name = f"{model} {effort}" if sweep.models[1:] else effort
+                self._add_arm(name, Selection(model or None, sweep.profile), effort)
+
+    async def run(self) -> None:
+        bench = self._bench
+        for model in dict.fromkeys(model for model, _ in self._picks.values()):
+            twins = [f"{a} as {b}" for a, b in self._same_as.items() if self._picks[a][0] == model]
+            if not facts_of(bench.settings, model).efforts:
+                hint = "SEIZU_MODEL_FACTS can state that it does."
+                bench.warn(f"{model} is not known to reason, so no effort is sent. {hint}")
+            elif twins:
+                bench.warn(f"{model} gets the same request for {', and for '.join(twins)}.")
+        await bench.rounds(self._arms, self._cases, self._repeats, self._try, self._trials)
+
+    def report(self) -> ReasoningReport:
+        arms = [
+            EffortFigures(
+                model=self._picks[arm.id][0],
+                effort=self._picks[arm.id][1],
+                same_as=self._same_as.get(arm.id),
+                settings=arm.changes,
+                **figures(arm.id, self._trials),
+            )
+            for arm in self._arms
+        ]
+        return ReasoningReport(
+            probe="reasoning",
+            stage=self._stage,
+            arms=arms,
+            skip_router={c.id: c.route for c in self._cases if is_plainly_simple(c.question)},
+            trials=self._trials,
+            advice=self._advice(),
+            **self._bench.account(),
+        )
+
+    def _add_arm(self, name: str, selection: Selection, effort: Effort) -> None:
+        settings, prefix = self._bench.settings, f"chat_llm_{self._stage}"
+        arm = make_arm(self._bench.client, name, settings, selection)
+        model = selection.model or arm.lineup.stages[self._stage].model
+        changes = {f"{prefix}_model": model} if selection.model else {}
+        changes[f"{prefix}_reasoning_effort"] = effort
+        sent = self._request(model, effort)
+        if twin := next((a for a, pick in self._picks.items() if self._request(*pick) == sent), ""):
+            self._same_as[name] = twin
+        self._picks[name] = model, effort
+        self._arms.append(
+            replace(arm, selection=replace(selection, effort=effort), changes=shown(changes))
+        )
+
+    def _request(self, model: str, effort: Effort) -> object:
+        facts = facts_of(self._bench.settings, model)
+        ceiling = output_ceiling(self._bench.settings, facts)
+        return model, reasoning_parameters(facts, effort, ceiling, ceiling or _ANY_CEILING)
+
+    async def _try(self, arm: Arm, case: RoutingCase, repeat: int) -> Trial:
+        bench, wanted = self._bench, vars(arm.selection)
+        known = {"arm": arm.id, "id": case.id, "repeat": repeat}
+        if self._stage == "router":
+            routed = await bench.call(
+                arm, "router", lambda: bench.client.try_router(case.question, **wanted)
+            )
+            return _trial(routed, **known, correct=routed.route == case.route, route=routed.route)
+        planned = await bench.call(
+            arm,
+            "planner",
+            lambda: bench.client.try_planner(case.question, graph=self._graph, **wanted),
+        )
+        correct = not (planned.error or planned.repairs) and case.suits(planned.steps)
+        return _trial(planned, **known, correct=correct, steps=len(planned.steps))
+
+    def _advice(self) -> Advice:
+        distinct = {arm.id: arm.changes for arm in self._arms if arm.id not in self._same_as}
+        if self._same_as and len(distinct) == 1:
+            return Advice(summary="The arms send the same request, so they cannot be told apart.")
+        return minding_profile(compare(distinct, self._trials), self._bench.client, self._arms)
+
+
+def _trial(tried: RouterTrial | PlannerTrial, **found: Any) -> Trial:
+    return Trial(usage=tried.usage, seconds=tried.seconds, error=tried.error, **found)

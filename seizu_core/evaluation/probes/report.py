@@ -1,0 +1,104 @@
+"""What the reports of all probes share. The field names are the JSON."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, Literal, TypeAlias
+
+from seizu_core.evaluation.probes.statistics import Spread, spread, wilson
+from seizu_core.frozen import Frozen
+from seizu_core.results import Usage
+
+Stop: TypeAlias = Literal["cap", "interrupted", "failing", "error"]
+
+
+class Measure(Frozen):
+    """One question, put once to one arm."""
+
+    arm: str
+    id: str
+    repeat: int
+    correct: bool
+    usage: Usage
+    seconds: float
+    error: str | None
+
+    @property
+    def tokens(self) -> int:
+        return self.usage.input_tokens + self.usage.output_tokens
+
+    @property
+    def word(self) -> str:
+        """For its line of progress."""
+        return "failed" if self.error else "correct" if self.correct else "wrong"
+
+
+class Advice(Frozen):
+    summary: str
+    arm: str | None = None
+    settings: dict[str, str] = {}
+    """Empty unless the figures support a change."""
+
+    def adding(self, sentence: str) -> "Advice":
+        return self.model_copy(update={"summary": f"{self.summary} {sentence}"})
+
+
+class Spent(Frozen):
+    """Everything that was paid for, whether or not it is in the figures."""
+
+    calls: int = 0
+    tokens: int = 0
+    cost_usd: float | None = 0.0
+    """Of the priced calls. None if there were calls, and none had a price."""
+    unpriced_calls: int = 0
+
+
+class Report(Frozen):
+    probe: str
+    cap_usd: float
+    cap_tokens: int | None
+    spent: Spent
+    stopped: Stop | None
+    notes: list[str]
+    advice: Advice
+
+
+class ArmFigures(Frozen):
+    """The spreads are over single trials."""
+
+    id: str
+    settings: dict[str, str]
+    trials: int
+    correct: int
+    failures: int
+    accuracy: float | None
+    accuracy_interval: tuple[float, float] | None
+    cost_usd: Spread | None
+    tokens: Spread | None
+    output_tokens: Spread | None
+    seconds: Spread | None
+
+
+def figures(arm: str, measures: Sequence[Measure]) -> dict[str, Any]:
+    """The fields of ArmFigures but `settings`."""
+    own = [measure for measure in measures if measure.arm == arm]
+    accuracy = round(fmean(measure.correct for measure in own), 4) if own else None
+    return {
+        "id": arm,
+        "trials": len(own),
+        "correct": sum(measure.correct for measure in own),
+        "failures": sum(measure.error is not None for measure in own),
+        "accuracy": accuracy,
+        "accuracy_interval": None if accuracy is None else wilson(accuracy, len(samples(own))),
+        "cost_usd": spread(measure.usage.cost_usd for measure in own),
+        "tokens": spread(measure.tokens for measure in own),
+        "output_tokens": spread(measure.usage.output_tokens for measure in own),
+        "seconds": spread(measure.seconds for measure in own),
+    }
+
+
+def samples(measures: Sequence[Measure]) -> list[list[Measure]]:
+    """One arm's independent samples. A question's repeats are one, unless it is the only one."""
+    by_question: dict[str, list[Measure]] = {}
+    for measure in measures:
+        by_question.setdefault(measure.id, []).append(measure)
+    return list(by_question.values()) if len(by_question) > 1 else [[m] for m in measures]

@@ -1,0 +1,60 @@
+"""The few tests that the probes need. They are exact, since samples are small."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import fmean, median, stdev
+
+from seizu_core.frozen import Frozen
+
+ALPHA = 0.05
+_Z = 1.959964
+
+
+class Spread(Frozen):
+    mean: float
+    sd: float
+    min: float
+    median: float
+    max: float
+
+
+def spread(values: Iterable[float | None]) -> Spread | None:
+    """None if there is no value, or one is unknown."""
+    given = list(values)
+    known = [value for value in given if value is not None]
+    if not known or len(known) < len(given):
+        return None
+    figures = {
+        "mean": fmean(known),
+        "sd": stdev(known) if len(known) > 1 else 0,
+        "min": min(known),
+        "median": median(known),
+        "max": max(known),
+    }
+    return Spread(**{name: round(value, 8) for name, value in figures.items()})
+
+
+def wilson(share: float, count: int) -> tuple[float, float]:
+    """The 95% interval of a share of `count` trials."""
+    pull = _Z * _Z / count
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return round(abs(middle - half), 4), round(middle + half, 4)
+
+
+def chance_of(wins: int, losses: int) -> float:
+    """That a fair coin does at least this well: the one-sided sign test."""
+    tosses = wins + losses
+    return sum(math.comb(tosses, k) for k in range(wins, tosses + 1)) / (1 << tosses)
+
+
+def wins_needed(level: float) -> int:
+    """With no loss."""
+    return math.ceil(-math.log2(level))
+
+
+def exceeds(first: Sequence[float], second: Sequence[float], level: float) -> bool:
+    """Whether paired values are higher in `first` too often for chance, and on average too."""
+    wins = sum(a > b for a, b in zip(first, second, strict=True))
+    losses = sum(a < b for a, b in zip(first, second, strict=True))
+    return chance_of(wins, losses) <= level and fmean(first) > fmean(second)
