@@ -50,6 +50,8 @@ class ToolResultEvent(OfStep):
     evidence: Evidence | None = None
     error: str | None = None
     change: Change | None = None
+    refused: bool = False
+    """The error is a denial, or a permission that is missing."""
 
 
 class ConfirmationEvent(Frozen):

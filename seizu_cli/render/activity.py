@@ -27,6 +27,25 @@ def call_title(tool: str, arguments: dict[str, Any] | str) -> str:
     return shorten(f"{tool} " + " ".join(f"{k}={compact_json(v)}" for k, v in given.items()), 120)
 
 
+def call_heading(
+    tool: str,
+    arguments: dict[str, Any] | str,
+    evidence: Evidence | None,
+    error: str | None,
+    seconds: float | None,
+    change: Change | None,
+) -> Text:
+    facts = [] if seconds is None else [f"{seconds * 1000:,.0f} ms"]
+    if evidence and evidence.detail is None:
+        facts.insert(0, counted(len(evidence.rows), "row") + (", cut" * evidence.truncated))
+    return Text.assemble(
+        ("✗ ", "red") if error else ("● ", "green"),
+        (f"{evidence.id} " if evidence else "", "bold"),
+        plain(change.summary if change else call_title(tool, arguments)),
+        plain("".join(f" · {fact}" for fact in facts), "dim"),
+    )
+
+
 def finished_call(
     tool: str,
     arguments: dict[str, Any] | str,
@@ -38,15 +57,7 @@ def finished_call(
     change: Change | None = None,
 ) -> RenderableType:
     """With `rows=None` everything is shown whole, a saved query's Cypher included."""
-    facts = [] if seconds is None else [f"{seconds * 1000:,.0f} ms"]
-    if evidence and evidence.detail is None:
-        facts.insert(0, counted(len(evidence.rows), "row") + (", cut" * evidence.truncated))
-    heading = Text.assemble(
-        ("✗ ", "red") if error else ("● ", "green"),
-        (f"{evidence.id} " if evidence else "", "bold"),
-        plain(change.summary if change else call_title(tool, arguments)),
-        plain("".join(f" · {fact}" for fact in facts), "dim"),
-    )
+    heading = call_heading(tool, arguments, evidence, error, seconds, change)
     written = arguments.get("query") if isinstance(arguments, dict) else None
     cypher = evidence.query if evidence and evidence.query and rows is None else written
     body: list[RenderableType] = [highlighted(cypher, "cypher")] if isinstance(cypher, str) else []

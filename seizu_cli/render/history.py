@@ -4,15 +4,17 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.text import Text
 
 from seizu_cli.output import say
 from seizu_cli.render.activity import finished_call
 from seizu_cli.render.markdown import Answer
+from seizu_cli.render.plan import outcome_line
 from seizu_cli.render.tables import make_console, plain
 from seizu_core.evidence.export.markdown import as_markdown
 from seizu_core.evidence.export.outline import remarks
-from seizu_core.messages import AssistantMessage, ToolCall, ToolMessage, parse_json
+from seizu_core.messages import AssistantMessage, Message, ToolCall, ToolMessage, parse_json
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 
@@ -27,16 +29,20 @@ def print_session(session: Session, turns: Sequence[StoredTurn]) -> None:
         console.print(
             "", plain(f"> {turn.question}", "bold"), plain(turn.byline, "dim"), "", sep="\n"
         )
-        for part in _parts(turn):
+        for step in turn.plan:
+            console.print(plain(outcome_line(step), "bold"), plain(step.goal, "dim"), "", sep="\n")
+            for part in _parts(turn, turn.step_messages.get(step.id, [])):
+                console.print(Padding.indent(part, 2))
+        for part in _parts(turn, turn.messages):
             console.print(part)
         for heading, text in remarks(turn):
             console.print(Text.assemble((f"{heading}: ", "bold yellow"), plain(text)))
 
 
-def _parts(turn: StoredTurn) -> Iterator[RenderableType]:
+def _parts(turn: StoredTurn, messages: Sequence[Message]) -> Iterator[RenderableType]:
     evidence = {found.id: found for found in turn.evidence}
     calls: dict[str, ToolCall] = {}
-    for message in turn.messages:
+    for message in messages:
         if isinstance(message, AssistantMessage):
             calls |= {call.id: call for call in message.tool_calls}
             if message.text.strip():

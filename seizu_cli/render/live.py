@@ -7,14 +7,16 @@ from rich.live import Live
 from rich.segment import Segment, SegmentLines
 from rich.spinner import Spinner
 
-from seizu_cli.render.activity import PREVIEW_ROWS, call_title, finished_call
+from seizu_cli.render.activity import PREVIEW_ROWS, call_heading, call_title, finished_call
 from seizu_cli.render.markdown import Answer, split_finished
+from seizu_cli.render.plan import PlanProgress
 from seizu_cli.render.readers import print_remarks
 from seizu_cli.render.tables import make_console, plain
 from seizu_core import events
 
 _THINKING_LINES = 4
 _THINKING_CHARS = 1000
+_STEP_STYLES = {"✓": "green", "✗": "red", "!": "yellow", "↻": "yellow", "?": "yellow"}
 
 
 class LiveReader:
@@ -25,6 +27,7 @@ class LiveReader:
         self._status = "Starting"
         self._text = self._thinking = ""
         self._calls: dict[str, events.ToolCallEvent] = {}
+        self._plan = PlanProgress()
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(self, console=self._console, transient=True, refresh_per_second=10)
         self._live.start()
@@ -37,7 +40,9 @@ class LiveReader:
                 self._status = event.message
             case events.NoticeEvent():
                 self._console.print(plain(event.message, "yellow"))
-            case events.ThinkingEvent():
+            case events.PlanEvent() | events.StepEvent():
+                self._show_progress(event)
+            case events.ThinkingEvent(step_id=None):
                 self._thinking = (self._thinking + event.text)[-_THINKING_CHARS:]
             case events.TextEvent():
                 self._add_text(event.text)
@@ -67,11 +72,16 @@ class LiveReader:
             ]:
                 yield from (*line, Segment.line())
         running = [call_title(call.tool, call.arguments) for call in self._calls.values()]
-        status = ", ".join(running) or ("Answering" if text else self._status)
+        status = self._plan.status or ", ".join(running) or ("Answering" if text else self._status)
         self._spinner.update(
             text=plain(f"{status} · {time.monotonic() - self._began:.0f} s", "dim")
         )
         yield self._spinner
+
+    def _show_progress(self, event: events.Event) -> None:
+        self._thinking, self._status = "", "Summing up"
+        for line in self._plan.lines(event):
+            self._console.print(plain(line, _STEP_STYLES.get(line[0], "")))
 
     def _add_text(self, piece: str) -> None:
         self._text, self._thinking = self._text + piece, ""
@@ -94,6 +104,14 @@ class LiveReader:
         # A call that was stopped before its turn came was never announced.
         arguments = self._calls[event.call_id].arguments if event.call_id in self._calls else {}
         self._calls = {id_: call for id_, call in self._calls.items() if id_ != event.call_id}
+        if event.step_id:  # One line, since several steps print at once.
+            title = call_heading(
+                event.tool, arguments, event.evidence, event.error, event.seconds, event.change
+            )
+            self._console.print(
+                plain(f"  {event.step_id} ", "dim") + title, no_wrap=True, overflow="ellipsis"
+            )
+            return
         # With no model, the answer is the table itself.
         rows = PREVIEW_ROWS if self._start and self._start.model else 0
         self._console.print(

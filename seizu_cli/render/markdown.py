@@ -1,6 +1,5 @@
 """Markdown for a terminal, in which nothing is hidden and no text acts on the screen."""
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Markdown, TableElement
@@ -8,10 +7,10 @@ from rich.padding import Padding
 from rich.syntax import Syntax
 
 from seizu_cli.render.tables import Grid
+from seizu_core.evidence.answer_markdown import answer_parser
 from seizu_core.text import visible
 
-# Tags, links and images stay as written: `<unknown>` must not vanish, nor a link hide its target.
-_PARSER = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
+_PARSER = answer_parser()
 
 
 class _Table(TableElement):
@@ -54,6 +53,11 @@ def split_finished(text: str) -> tuple[str, str]:
         return "", text
     finished = "\n".join(whole_lines[: starts[-1]])
     return finished, text[len(finished) + 1 :]
+
+
+def blocks_around(text: str, line: int) -> list[Token]:
+    """Those that began above this line and go on in it, the outermost first."""
+    return [t for t in _PARSER.parse(visible(text)) if t.map and t.map[0] < line < t.map[1]]
 
 
 def _neutralise(tokens: list[Token]) -> None:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from seizu_cli.output import note, remark, say, say_json
+from seizu_cli.render.plan import PlanProgress
 from seizu_core.events import DoneEvent, Event, NoticeEvent
 from seizu_core.results import TurnResult
 
@@ -18,8 +19,11 @@ class PipeReader:
 
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
+        self._plan = PlanProgress()
 
     def read(self, event: Event) -> None:
+        for line in self._plan.lines(event):
+            note(line)
         if isinstance(event, NoticeEvent) and event.code != "progress":
             note(event.message)
         elif isinstance(event, DoneEvent) and self._as_json:

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
@@ -15,6 +16,7 @@ from textual.notifications import SeverityLevel
 from seizu_cli.tui import themes
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.home.screen import HomeScreen
+from seizu_cli.tui.keyboard import Keyboard
 from seizu_cli.tui.launch import Launch
 from seizu_cli.tui.preferences import Preferences
 from seizu_core.text import visible
@@ -42,6 +44,7 @@ class SeizuApp(App[str | None]):
         self.fault: Exception | None = None
         self.desk: Desk | None = None
         self.home = HomeScreen(self)
+        self.keyboard = Keyboard(self, super().on_event)
         self._connect = connect
         self._launch = launch
         self.animation_level = "none"
@@ -80,7 +83,16 @@ class SeizuApp(App[str | None]):
         self.simulate_key("escape")
 
     async def action_quit(self) -> None:
-        self.exit(self.desk.chat.session_id if self.desk else None)
+        if self.home.bench:
+            self.home.action_command("exit")
+        else:
+            self.exit()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self.keyboard.take(event)
+        else:
+            await super().on_event(event)
 
     async def _start(self) -> None:
         try:

@@ -169,7 +169,7 @@ class Actions:
             told["change"] = output.change
         else:
             transcript.add_error(call, output, seconds)
-            told["error"] = str(output)
+            told |= {"error": str(output), "refused": isinstance(output, BlockedError)}
         if is_change := self._is_change(call):
             self._gate.confirmations.withdraw(
                 transcript.session_id, transcript.turn_id, self._key(call)

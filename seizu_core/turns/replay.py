@@ -52,6 +52,7 @@ def _conversation(
                 evidence=evidence.get(message.evidence_id or ""),
                 error=parse_json(message.content)["error"] if message.is_error else None,
                 change=message.change,
+                refused=message.was_refused,
             )
         elif isinstance(message, AssistantMessage):
             if message.thinking and not step_id:

@@ -163,7 +163,7 @@ def seconds_per_key(session_id):
         child.expect_exact(key)
         times.append(time.perf_counter() - began)
     child.expect_exact("many paragraphs")  # It was still streaming.
-    child.send("\x11")
+    child.send("\x03\x11")
     child.expect(pexpect.EOF)
     child.close()
     return times

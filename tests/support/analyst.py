@@ -40,7 +40,7 @@ class Analyst:
 
     async def until(self, condition, what="it"):
         """The limit only keeps a broken test from hanging. It measures nothing."""
-        deadline = time.monotonic() + 40
+        deadline = time.monotonic() + 12
         while not condition():
             assert time.monotonic() < deadline, f"Never saw {what}:\n{self.screen}"
             assert not FAULTS, FAULTS
@@ -53,20 +53,25 @@ class Analyst:
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.words, f"{text} go")
 
+    async def waits(self):
+        await self.pilot.pause()
+        await self.until(lambda: not self.app.keyboard.is_busy, "the keys arrive")
+        await self.pilot.pause()
+
     async def presses(self, *keys):
         await self.pilot.press(*keys)
-        await self.pilot.pause()
+        await self.waits()
 
     async def types(self, text):
         """In one burst, as a fast typist or a terminal would send it. `\\r` is Enter."""
         for character in text:
             key = {"\r": "enter", "\n": "ctrl+j", "\t": "tab"}.get(character)
             self.app.post_message(events.Key(key or _character_to_key(character), character))
-        await self.pilot.pause()
+        await self.waits()
 
     async def pastes(self, text):
         self.app.post_message(events.Paste(text))
-        await self.pilot.pause()
+        await self.waits()
 
     async def says(self, text, *then_sees):
         await self.types(text + "\r")
@@ -82,7 +87,7 @@ class Analyst:
     async def settles(self, *then_sees):
         await self.until(lambda: not self.app.desk.chat.is_running, "the turn end")
         await self.app.home.bench.redraw()
-        await self.pilot.pause()
+        await self.waits()
         await self.no_longer_sees("● Working")
         await self.sees(*then_sees)
 

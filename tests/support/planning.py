@@ -67,7 +67,7 @@ class Planning:
         """One for each time that it is asked. The last is repeated."""
         self.workers = {}
         self.delay = delay
-        provider.always(self._reply)
+        provider.always(self.reply)
 
     def router(self, request):
         return as_json(request, {"route": "plan"})
@@ -96,7 +96,7 @@ class Planning:
     def stages(self):
         return [stage_of(request) for request in self.provider.requests]
 
-    def _reply(self, request):
+    def reply(self, request):
         reply = getattr(self, stage_of(request))(request)
         is_reply = isinstance(reply, Reply)
         return replace(reply, delay=reply.delay + self.delay) if is_reply else reply

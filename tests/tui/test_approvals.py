@@ -24,6 +24,7 @@ async def test_typing_decides_nothing_and_approval_goes_on_with_the_turn(model, 
         await user.sees("Ctrl+Y approve")
         await user.types("\r\ryes\ry\r \t\r\t\rno\r")
         assert [each.status for each in await store.confirmations()] == ["pending"]
+        assert user.draft == "yesy no"
         await user.approves()
         await user.sees("It is there.", "Changed Create the space Cloud.")
         assert user.words.count("Make a space") == 1
@@ -38,7 +39,7 @@ async def test_a_key_held_down_approves_only_what_was_seen(model, spaces, monkey
         await user.presses(*["ctrl+y"] * 5)
         await user.sees("(2 of 2): Create the space B")
         await user.presses("ctrl+x")
-        await user.says("Call it C", "One is there.", "Their reason: Call it C")
+        await user.says("Call it C", "One is there.", "✗ not allowed", "Their reason: Call it C")
     assert await spaces() == ["A"]
     assert "Call it C" in model.requests[-1].tool_results[1]
 
@@ -46,8 +47,8 @@ async def test_a_key_held_down_approves_only_what_was_seen(model, spaces, monkey
 async def test_a_prompt_does_not_take_the_keyboard_from_a_draft_and_the_queue_waits(model):
     model.script(Reply(calls=[new_space()], delay=0.5), Reply("Made."), Reply("Next answer."))
     async with analyst_at() as user:
-        await user.types("Make a space\rAnd then?\rhalf a thought")
-        await user.sees("Approval Create the space Cloud. Ctrl+Y to review.", "Queued: And then?")
+        await user.types("Make a space\rWhat next?\rhalf a thought")
+        await user.sees("Approval Create the space Cloud. Ctrl+Y to review.", "Queued: What next?")
         assert (user.draft, len(model.requests)) == ("half a thought", 1)
         await user.presses("ctrl+y")
         await user.approves()

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from textual import events
 
 from tests.support.analyst import analyst_at
 from tests.support.asking import PUBLIC
@@ -72,7 +73,7 @@ async def test_the_editor_gets_the_draft_and_a_failure_keeps_it(monkeypatch, tmp
         await user.until(lambda: user.draft == "some\nmöre")
         await user.types(" fail")
         await user.presses("ctrl+g")
-        await user.sees("ended with status 1")
+        await user.sees("The editor did not finish")
         monkeypatch.setenv("EDITOR", "no-such-editor")
         await user.presses("ctrl+g")
         await user.sees("There is no editor")
@@ -172,3 +173,43 @@ async def test_a_viewer_runs_saved_queries_and_is_offered_no_more(monkeypatch):
         await user.sees("Nothing matches")
         await user.presses("escape")
         await user.says("/bypass", "lacks chat:bypass_permissions")
+
+
+async def test_keys_in_a_burst_after_a_shortcut_go_where_it_leads(model):
+    async with analyst_at() as user:
+        await user.sees("810 nodes")
+        user.app.post_message(events.Key("ctrl+p", None))
+        await user.types("schema\rs3buck")
+        await user.sees("Schema", "anonymous_access")
+        await user.presses("escape")
+        user.app.post_message(events.Key("ctrl+s", None))
+        await user.says("buckets", "Nothing matches")
+    assert model.requests == []
+
+
+async def test_a_paste_is_sent_again_only_with_its_mark_and_never_a_mark_alone(model):
+    model.always(Reply("Read."))
+    async with analyst_at() as user:
+        await user.pastes("secret " * 6000)
+        await user.asks(" explain")
+    async with analyst_at(resumes=True) as user:
+        await user.presses("up")
+        await user.says("", "is no longer at hand")
+        await user.presses("ctrl+u")
+        await user.says("/edit", "starts a fork")
+        await user.asks("")
+        assert "secret secret" in last_said(model)
+        await user.says("/edit", "starts a fork")
+        await user.presses("ctrl+u")
+        await user.asks("Something else")
+    assert "secret" not in str(model.requests[-1].body["messages"][1:]).replace("secrets", "")
+
+
+async def test_the_arrows_never_drop_what_was_typed(model):
+    model.always(Reply("Fine."))
+    async with analyst_at() as user:
+        await user.asks("old")
+        await user.presses("up")
+        await user.types(" and new")
+        await user.presses("down", "up", "down")
+        assert user.draft == "old and new"

@@ -122,7 +122,11 @@ async def test_a_failed_turn_can_be_retried(model):
     model.script(Failure(400, "No [/] good."), Reply("Better."))
     async with analyst_at() as user:
         await user.asks("Why?", "Error", "No [/] good.", "/retry asks again")
-        await user.presses("tab", "r")
+        await user.presses("tab")
+        await user.types("are there\r")
+        await user.sees("Ask this again?")
+        assert len(model.requests) == 1
+        await user.presses("y")
         await user.sees("Better.")
     assert questions_in(model.requests[-1]) == ["Why?", "Why?"]
 
@@ -176,6 +180,55 @@ async def test_a_long_table_and_code_block_stay_what_they_are(model):
         await user.asks("Table", "row 399 399")
         assert "|" not in user.screen
         await user.asks("Code", "**line** 399")
+
+
+async def test_a_long_code_block_in_a_list_stays_code(model):
+    policy = "".join(f'     "**{n}**",\n' for n in range(400))
+    model.script(Reply(f"1. Policy:\n   - inner\n     ```json\n{policy}     ```\n\n**Done.**"))
+    async with analyst_at() as user:
+        await user.asks("Show it", '"**399**",', "Done.")
+        assert user.style_of("Done.").bold
+
+
+async def test_wildcards_and_surplus_cells_are_not_taken_for_markup(model):
+    names = "arn:aws:s3:::*/* and *.example.com or s3:Get* in __init__"
+    model.script(Reply(f"{names}, *truly*.\n\n| a |\n|---|\n| b | PUBLIC |"))
+    async with analyst_at() as user:
+        await user.asks("Show it", f"{names}, truly.", "b | PUBLIC")
+
+
+async def test_a_click_leaves_the_keyboard_with_the_composer_and_a_prefix_spends_nothing(model):
+    model.script(Reply("Hello."))
+    async with analyst_at() as user:
+        await user.asks("Hi")
+        await user.pilot.click("AnswerView")
+        await user.types("/ret\r")
+        assert (user.draft, len(model.requests)) == ("/retry ", 1)
+
+
+async def test_the_latest_answer_never_borrows_an_older_ones_evidence(model):
+    model.script(querying(PUBLIC), Reply("Three [E1]."), Reply("None."))
+    async with analyst_at() as user:
+        await user.asks("Which?")
+        await user.asks("And now?")
+        await user.presses("ctrl+o")
+        await user.sees("That answer rests on no evidence")
+        await user.asks("/cypher RETURN 1")
+        await user.says("/copy", "Copied")
+        assert user.app.clipboard.startswith("None.")
+
+
+async def test_escape_closes_a_menu_first_and_a_queued_command_is_never_joined_to_text(model):
+    model.script(Reply("So far", stall=True))
+    async with analyst_at() as user:
+        await user.says("First", "So far")
+        await user.says("/cypher RETURN 1", "Queued")
+        await user.types("/sch")
+        await user.presses("escape")
+        assert user.app.desk.chat.is_running
+        await user.presses("escape")
+        await user.settles("is in the history")
+        assert user.draft == "/sch"
 
 
 LINES = ["# Title", "", "- item", "```", "| a | b |", "|---|---|", "word " * 700, "字" * 3000, "x"]

@@ -83,6 +83,16 @@ def test_the_first_frame_needs_nothing_heavy():
     assert not {"pydantic", "sqlite3", "httpx", "markdown_it"}.intersection(loaded)
 
 
+def test_ctrl_c_in_the_editor_ends_only_the_editor(terminal):
+    child = terminal("--demo", VISUAL="sh -c 'echo EDITING; sleep 60'")
+    child.expect_exact("810 nodes")
+    child.send("my draft\x07")
+    child.expect_exact("EDITING")
+    child.sendintr()
+    child.expect_exact("The editor did not finish")
+    assert child.isalive()
+
+
 def test_without_a_terminal_it_points_to_ask(seizu):
     ran = seizu()
     assert (ran.code, ran.out) == (2, "")

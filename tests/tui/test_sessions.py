@@ -69,7 +69,9 @@ async def test_leaving_asks_about_a_running_turn_and_saves_it(model, store):
     model.script(Reply("Half", stall=True))
     async with analyst_at() as user:
         await user.says("Slow one", "Half")
-        await user.presses("ctrl+d")
+        await user.presses("ctrl+n", "ctrl+q")
+        await user.sees("Stop 1 running turn, and leave?")
+        await user.presses("n", "ctrl+d")
         await user.sees("Stop 1 running turn, and leave?")
         await user.presses("y")
         await user.until(lambda: user.app.return_value)

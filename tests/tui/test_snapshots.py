@@ -1,5 +1,7 @@
 """How the main states look. After a wanted change, run with --snapshot-update and look at them."""
 
+from dataclasses import replace
+
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
@@ -8,7 +10,8 @@ from seizu_cli.tui.launch import Launch
 from tests.support.acting import new_space
 from tests.support.analyst import Analyst
 from tests.support.asking import querying
-from tests.support.fake_provider import Reply
+from tests.support.fake_provider import Failure, Reply
+from tests.support.planning import Planning, finding, item_of, step
 
 SVGImageExtension.file_extension = "svg"  # The plugin sets it under a name that syrupy has dropped.
 PUBLIC = (
@@ -64,6 +67,30 @@ async def completion(user, model):
     await user.sees("press Tab")
     await user.types("/cypher MATCH (a:AWSAccount)-[:")
     await user.sees("CAN_READ")
+
+
+@state
+async def plan(user, model):
+    steps = [
+        step("buckets", goal="List the public buckets"),
+        step("readers", goal="Find who can read it", for_each="buckets"),
+    ]
+    planning = Planning(model, *steps, step("owners", "readers", goal="Name their owners"))
+    planning.workers["List the public buckets"] = finding(PUBLIC)
+    replies = {
+        "assets": finding("RETURN 1"),
+        "backups": lambda _: Failure(403, "No."),
+        "uploads": lambda _: Reply(stall=True),
+    }
+    planning.workers["Find who can read it"] = lambda request: replies[item_of(request)](request)
+    model.always(lambda request: counted_alike(planning.reply(request)))
+    await user.says(
+        "For each public bucket, find who can read it", "2 of 5 steps passed, 1 did not", "Working"
+    )
+
+
+def counted_alike(reply):
+    return replace(reply, **TOKENS) if isinstance(reply, Reply) else reply
 
 
 @state

@@ -22,6 +22,8 @@ class Completion:
     note: str = ""
     is_whole: bool = False
     """It needs nothing more, so Enter sends it."""
+    costs: bool = False
+    """It calls a model, so Enter sends it only when it stands there in full."""
 
 
 def matching(typed: str, candidates: Iterable[Completion]) -> list[Completion]:

@@ -92,9 +92,9 @@ class Composer(CypherArea):
         elif key in ("question_mark", "ctrl+d") and not self.text:
             self.post_message(self.Wants("exit" if key == "ctrl+d" else "help"))
         elif key == "up" and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self._recall(self._recalled + 1)
+            self._recall(1)
         elif key == "down" and self.navigator.is_last_wrapped_line(self.cursor_location):
-            self._recall(self._recalled - 1)
+            self._recall(-1)
         else:
             return False
         return True
@@ -102,7 +102,10 @@ class Composer(CypherArea):
     def _type(self, text: str) -> None:
         self.move_cursor(self.replace(text, *self.selection).end_location)
 
-    def _recall(self, index: int) -> None:
+    def _recall(self, step: int) -> None:
+        if self.text not in self.earlier[self._recalled : self._recalled + 1]:
+            self._recalled = -1  # It was edited or replaced, and is now the draft to come back to.
+        index = self._recalled + step
         if -1 <= index < len(self.earlier):
             if self._recalled == -1:
                 self._unsent = self.text

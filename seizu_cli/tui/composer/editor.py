@@ -4,9 +4,11 @@ import asyncio
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +30,25 @@ async def edited(app: App[Any], text: str, suffix: str) -> str:
         file = Path(folder, f"draft{suffix}")
         file.write_bytes(text.encode())
         # In a thread, so that turns go on. The batch keeps them from drawing over the editor.
-        with app.batch_update(), nullcontext() if app.is_headless else app.suspend():
+        with (
+            _deaf_to_ctrl_c(),
+            app.batch_update(),
+            nullcontext() if app.is_headless else app.suspend(),
+        ):
             try:
                 code = await asyncio.to_thread(subprocess.call, [*command, file])
             except OSError as error:  # It must not leave the block, or the screen stays away.
                 code = error.errno or 1
         if code or not file.exists():
-            raise UsageError(f"The editor ended with status {code}, so the draft is unchanged.")
+            raise UsageError("The editor did not finish well, so the draft is unchanged.")
         return decode_saved_text(file.read_bytes()).rstrip()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """It is meant for the editor, which would inherit SIG_IGN."""
+    usual = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

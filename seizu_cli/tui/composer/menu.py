@@ -10,10 +10,10 @@ from textual.widgets import OptionList
 from seizu_cli.tui.composer import completions
 from seizu_cli.tui.composer.completions import MENTION, Completion
 from seizu_cli.tui.composer.composer import Composer
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.desk import Desk
 from seizu_cli.tui.state.vocabulary import Vocabulary
 from seizu_cli.tui.text import one_line
-from seizu_core.errors import SeizuError
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
 
@@ -67,7 +67,7 @@ class Menu(OptionList, can_focus=False):
             getattr(self, f"action_cursor_{key}")()
         elif key == "tab" or (key == "enter" and self._takes_enter):
             self._accept(self.highlighted or 0, sends=key == "enter")
-        elif key == "escape" and not self._desk.chat.is_running:
+        elif key == "escape":
             self.close()
         else:
             return False
@@ -83,8 +83,9 @@ class Menu(OptionList, can_focus=False):
 
     def _accept(self, index: int, sends: bool) -> None:
         chosen = self._offered[index]
+        is_meant = not chosen.costs or chosen.text.strip() == self._seen
         self._composer.complete(self._typed, chosen.text)
-        if sends and chosen.is_whole:
+        if sends and chosen.is_whole and is_meant:
             self._composer.send()
         elif not chosen.text.endswith((" ", "=")):
             self.close()
@@ -109,7 +110,7 @@ class Menu(OptionList, can_focus=False):
         graph = self._desk.chat.graph or ""
 
         async def load() -> None:
-            with suppress(SeizuError):  # Running the query will say what is wrong.
+            with suppress(Exception):  # Running the query will say what is wrong.
                 self._schemas[graph] = await self._desk.client.schema(graph)
                 if self._seen == self._composer.before_cursor:
                     self._seen = ""
@@ -142,8 +143,8 @@ class Menu(OptionList, can_focus=False):
                     )
                     self._offer(len(mention[0]), [*dict.fromkeys(offered)])
                     return
-        except SeizuError as error:
-            desk.chat.problem = f"Cannot search the graph. {error}"
+        except Exception as error:
+            desk.chat.problem = f"Cannot search the graph. {explain(error)}"
             desk.changed()
         finally:
             self._is_searching = False

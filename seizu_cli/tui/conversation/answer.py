@@ -30,6 +30,7 @@ class _Spot:
 
 
 class AnswerView(Prose, can_focus=True):
+    FOCUS_ON_CLICK = False
     BINDINGS = [
         Binding("left", "choose(-1)", show=False),
         Binding("right", "choose(1)", show=False),

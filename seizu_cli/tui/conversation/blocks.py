@@ -2,13 +2,13 @@
 
 import re
 
-from seizu_cli.render.markdown import split_finished
+from seizu_cli.render.markdown import blocks_around, split_finished
 from seizu_cli.tui.text import clipped
 
 _PIECE = 2500
 _LONGEST_CELL = 200
 _WIDE_ROW = re.compile(r"^\|.{1000,}\|$", re.MULTILINE)
-_OPENING = re.compile(r"\s*((?:```|~~~).{0,80}\n|.*\|.*\n[ :|]*-[ :|-]*\n)")
+_LIST_MARK = re.compile(r"[ >]*(?:(?:[-*+]|\d+[.)]) +)+")
 
 
 def finished_pieces(text: str) -> tuple[list[str], str]:
@@ -26,12 +26,19 @@ def finished_pieces(text: str) -> tuple[list[str], str]:
 
 
 def _cut_block(text: str) -> tuple[str, str]:
-    """The rest of a code block or table starts with its fence or header again."""
-    opening = _OPENING.match(text, 0, _PIECE // 2)
-    start, again = (opening.end(), opening[1]) if opening else (0, "")
-    cuts = (text.rfind(gap, start + 1, _PIECE) for gap in "\n ")
+    """The rest starts with the list marks, fence or table header that it stood under."""
+    cuts = (text.rfind(gap, _PIECE // 2, _PIECE) for gap in "\n ")
     cut = next((cut + 1 for cut in cuts if cut > 0), _PIECE)
-    return text[:cut], again + text[cut:]
+    lines, again = text[:cut].split("\n"), dict[int, str]()
+    for block in blocks_around(text[: cut + 100] + "x", len(lines) - 1):
+        first = block.map[0] if block.map else 0
+        if block.type == "list_item_open" and (mark := _LIST_MARK.match(lines[first])):
+            again[first] = f"{mark[0]}…"
+        elif block.type in ("fence", "table_open"):
+            again |= {n: lines[n] for n in range(first, first + 1 + (block.type == "table_open"))}
+    indent = lines[-1][: len(lines[-1]) - len(lines[-1].lstrip(" >"))]
+    opening = "".join(f"{line}\n" for line in again.values()) + indent
+    return text[:cut], opening * (len(opening) < _PIECE // 3) + text[cut:]
 
 
 def _narrowed(row: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 
 class FoldTitle(Static, can_focus=True):
-    ALLOW_SELECT = False
+    ALLOW_SELECT = FOCUS_ON_CLICK = False
     BINDINGS = [Binding("enter,space", "flip", show=False)]
 
     def action_flip(self) -> None:

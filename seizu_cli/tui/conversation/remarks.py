@@ -8,14 +8,15 @@ from seizu_cli.tui.text import lines, literal
 from seizu_core.results import Evidence, TurnResult
 from seizu_core.text import counted
 
+_NOT_FAULTS = {"interrupted": "Stopped", "plan_repaired": "Repaired"}
 _STYLES = {"Changed": "$success", "Rerun": "$primary"} | dict.fromkeys(
-    ("Caveat", "Warning", "Stopped"), "$warning"
+    ("Caveat", "Warning", "Stopped", "Repaired"), "$warning"
 )
 
 
 def remarks_of(result: TurnResult) -> list[tuple[str, str]]:
-    stops = [error.message for error in result.errors if error.code == "interrupted"]
-    return [("Stopped" if text in stops else heading, text) for heading, text in result.remarks()]
+    milder = {e.message: _NOT_FAULTS[e.code] for e in result.errors if e.code in _NOT_FAULTS}
+    return [(milder.get(text, heading), text) for heading, text in result.remarks()]
 
 
 def limits_of(evidence: Evidence) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,6 @@
-"""A turn's reasoning and tool calls. A step of a plan would be one more of these inside it."""
+"""A turn's reasoning and tool calls. A step of a plan is one more of these inside it."""
+
+from collections.abc import Sequence
 
 from textual.content import Content
 from textual.widget import Widget
@@ -7,7 +9,7 @@ from textual.widgets import Static
 from seizu_cli.tui.conversation.fold import Fold
 from seizu_cli.tui.conversation.prose import Prose
 from seizu_cli.tui.conversation.tool_call import ToolCall
-from seizu_cli.tui.text import dotted, literal, one_line
+from seizu_cli.tui.text import dotted, literal
 from seizu_core.events import (
     DoneEvent,
     Event,
@@ -23,7 +25,8 @@ class Thinking(Fold):
     def __init__(self, is_open: bool) -> None:
         super().__init__(Content(), is_open=is_open)
         self.display = False
-        self._calls: dict[str, ToolCall] = {}
+        self.calls: dict[str, ToolCall] = {}
+        self.nested: Sequence[Thinking] = ()
         self._reasoning: Prose | None = None
 
     def read(self, event: Event) -> None:
@@ -35,39 +38,41 @@ class Thinking(Fold):
                 return
             case NoticeEvent():
                 self.add(Static(literal(event.message, "$muted")))
-            case ToolCallEvent() if event.call_id in self._calls:
-                self._calls[event.call_id].show_state("running")
+            case ToolCallEvent() if event.call_id in self.calls:
+                self.calls[event.call_id].show_state("running")
             case ToolCallEvent():
-                self._calls[event.call_id] = ToolCall(event)
-                self.add(self._calls[event.call_id])
-            case ToolResultEvent() if event.call_id in self._calls:
-                self._calls[event.call_id].finish(event)
+                self.calls[event.call_id] = ToolCall(event)
+                self.add(self.calls[event.call_id])
+            case ToolResultEvent() if event.call_id in self.calls:
+                self.calls[event.call_id].finish(event)
             case DoneEvent():
                 waiting = {each.call_id for each in event.result.confirmations}
-                for id_, call in self._calls.items():
+                for id_, call in self.calls.items():
                     if call.result is None:
                         call.show_state("needs approval" if id_ in waiting else "not run")
-        self._sum_up()
+        self.sum_up()
 
     def add_prose(self, text: str) -> Prose:
         self.add(prose := Prose(text))
-        self._sum_up()
+        self.sum_up()
         return prose
 
     def add(self, widget: Widget) -> None:
         self.display, self._reasoning = True, None
         super().add(widget)
 
-    def _sum_up(self) -> None:
+    def sum_up(self) -> None:
         """A closed pane must still show that something went wrong in it."""
-        results = [call.result for call in self._calls.values() if call.result]
+        calls = [call for pane in (self, *self.nested) for call in pane.calls.values()]
+        results = [call.result for call in calls if call.result]
         warnings = sum(len(result.evidence.warnings) for result in results if result.evidence)
-        failures = sum(bool(result.error) for result in results)
-        self.retitle(
-            dotted(
-                "Thinking",
-                counted(len(self._calls), "tool call") if self._calls else "",
-                one_line(counted(warnings, "warning"), "$warning") if warnings else "",
-                one_line(f"{failures} failed", "$error") if failures else "",
-            )
-        )
+        failures = sum(bool(result.error) and not result.refused for result in results)
+        facts = [
+            literal(counted(len(calls), "tool call") * bool(calls), "$muted"),
+            literal(counted(warnings, "warning") * bool(warnings), "$warning"),
+            literal(f"{failures} failed" * bool(failures), "$error"),
+        ]
+        self.retitle(self.heading(facts))
+
+    def heading(self, facts: list[Content]) -> Content:
+        return dotted("Thinking", *facts)

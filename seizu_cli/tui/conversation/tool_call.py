@@ -13,7 +13,7 @@ from seizu_cli.render.tables import plain
 from seizu_cli.tui import text
 from seizu_cli.tui.composer.cypher import coloured
 from seizu_cli.tui.conversation.fold import Fold
-from seizu_cli.tui.text import LONGEST, clipped, dotted, one_line
+from seizu_cli.tui.text import LONGEST, clipped, dotted, literal, one_line
 from seizu_cli.tui.widgets.diff import Diff
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.rows import FirstRows
@@ -48,23 +48,20 @@ class ToolCall(Fold):
     def finish(self, result: ToolResultEvent) -> None:
         self.result, found = result, result.evidence
         warnings = len(found.warnings) if found else 0
-        mark = (
-            ("✗", "$error")
-            if result.error
-            else ("!", "$warning")
-            if warnings
-            else ("✓", "$success")
-        )
-        has_rows = found and found.detail is None
+        if result.error:
+            outcome = literal("✗ not allowed" if result.refused else "✗ failed", "$error")
+        else:
+            outcome = literal("! ", "$warning") if warnings else literal("✓ ", "$success")
+            outcome += literal(found.id, "bold") if found else literal("done", "$success")
+        rows = ""
+        if found and found.detail is None:
+            rows = counted(len(found.rows), "row") + ", cut" * found.truncated
         # The facts come first, since a narrow screen cuts the end of the line.
         self.retitle(
             dotted(
-                Content.assemble(mark, (f" {found.id}" if found else "", "bold"))
-                + Content.styled(" failed" if result.error else "" if found else " done", mark[1]),
-                counted(len(found.rows), "row") + ", cut" * found.truncated
-                if found and has_rows
-                else "",
-                one_line(counted(warnings, "warning"), "$warning") if warnings else "",
+                outcome,
+                rows,
+                literal(counted(warnings, "warning") * bool(warnings), "$warning"),
                 text.duration(result.seconds),
                 result.change.summary if result.change else self._what,
             )

@@ -13,6 +13,7 @@ from textual.widgets import Static
 from seizu_cli.tui import text
 from seizu_cli.tui.composer.cypher import coloured
 from seizu_cli.tui.conversation.answer import AnswerView
+from seizu_cli.tui.conversation.plan import PlanView
 from seizu_cli.tui.conversation.remarks import drawn, remarks_of
 from seizu_cli.tui.conversation.thinking import Thinking
 from seizu_cli.tui.conversation.tool_call import ToolCall
@@ -20,7 +21,15 @@ from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_cli.tui.text import clipped, dotted, lines, literal, one_line
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.rows import FirstRows
-from seizu_core.events import DoneEvent, Event, StartEvent, TextEvent, ThinkingEvent, ToolCallEvent
+from seizu_core.events import (
+    DoneEvent,
+    Event,
+    PlanEvent,
+    StartEvent,
+    TextEvent,
+    ThinkingEvent,
+    ToolCallEvent,
+)
 from seizu_core.results import Citation, TurnResult
 from seizu_core.text import counted, dollars
 
@@ -30,6 +39,8 @@ _OUTCOMES = {"partial": "partial answer", "budget_exhausted": "out of budget", "
 
 
 class Question(Static, can_focus=True):
+    FOCUS_ON_CLICK = False  # Else the next words typed would be read as its keys.
+
     def __init__(self, log: TurnLog) -> None:
         head = log.question.split("\n")
         shown = clipped("\n".join(head[:_QUESTION_LINES]), 1500)
@@ -68,6 +79,7 @@ class TurnView(Widget):
         self._answer = AnswerView()
         self._rows = Drawing()
         self._ending = Static()
+        self._plan: PlanView | None = None
         self._read = 0
         self._answer.display = self._rows.display = self._ending.display = False
 
@@ -78,12 +90,12 @@ class TurnView(Widget):
     def catch_up(self) -> None:
         """Text that came in many events is drawn in one step."""
         events, self._read = self.turn.events[self._read :], len(self.turn.events)
-        for kind, run in groupby(events, type):
-            if kind in (TextEvent, ThinkingEvent):
-                self._take(kind(text="".join(getattr(event, "text", "") for event in run)))
-            else:
-                for event in run:
-                    self._take(event)
+        for _, group in groupby(events, lambda each: (each.type, getattr(each, "step_id", None))):
+            run = [*group]
+            if texts := [each.text for each in run if isinstance(each, TextEvent | ThinkingEvent)]:
+                run = [run[0].model_copy(update={"text": "".join(texts)})]
+            for event in run:
+                self._take(event)
 
     def action_want(self, action: str) -> None:
         is_question = action == "copy" and self.question.has_focus
@@ -96,6 +108,16 @@ class TurnView(Widget):
         self.post_message(self.Wants("evidence", self.turn, Citation(evidence=event.evidence_id)))
 
     def _take(self, event: Event) -> None:
+        if isinstance(event, PlanEvent) and self._plan is None:
+            self._plan = PlanView()
+            self.thinking.add(self._plan)
+        if self._plan and event.type not in ("text", "usage"):
+            self._plan.read(event)
+            self.thinking.nested = [*self._plan.steps.values()]
+        if getattr(event, "step_id", None):
+            if event.type != "thinking":
+                self.thinking.sum_up()
+            return
         match event:
             case StartEvent():
                 self._ending.display = False
@@ -124,8 +146,6 @@ class TurnView(Widget):
             text.when(turn.finished_at) if turn.finished_at else "",
             turn.model or "",
             "" if cost is None else "about " * result.usage.estimated + dollars(cost),
-            one_line("/continue gets the rest", "bold") if turn.was_cut_off else "",
-            one_line("/retry asks again", "bold") if result.errors and turn.model else "",
         )
         self._ending.update(lines([drawn(remarks_of(result)), byline]))
         self._ending.set_class(any(result.remarks()), "remarked")

@@ -86,6 +86,9 @@ class Conversation(VerticalScroll, can_focus=False):
         else:
             self.screen.query_one("Composer").focus()
 
+    def on_resize(self) -> None:
+        self._on_move()
+
     def on_turn_view_wants(self, wish: TurnView.Wants) -> None:
         self._act_on(wish)
 

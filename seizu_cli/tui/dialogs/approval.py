@@ -1,5 +1,10 @@
 """A change that the agent wants to make, with its whole diff."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
@@ -15,21 +20,30 @@ from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_core.results import Confirmation
 from seizu_core.text import counted
 
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
 _QUIET_SECONDS = 0.6
 
 
 class Approval(Dialog[bool]):
     """Nothing that is typed as text decides it: not Enter, and not `y`."""
 
+    app: SeizuApp
     BINDINGS = [
         Binding("ctrl+y", "approve", show=False),
         Binding("ctrl+x", "deny", show=False),
     ]
 
     def __init__(self, asked: Confirmation, number: int, total: int) -> None:
+        state = (
+            "approved before, and not made yet"
+            if asked.status == "approved"
+            else "nothing has changed yet"
+        )
         super().__init__(
             f"Approve{f' ({number} of {total})' * (total > 1)}: {asked.summary}",
-            f"{asked.tool_name} · nothing has changed yet · expires {text.when(asked.expires_at)}",
+            f"{asked.tool_name} · {state} · expires {text.when(asked.expires_at)}",
         )
         self._asked = asked
         self._diff = VerticalScroll(classes="diff")
@@ -52,6 +66,11 @@ class Approval(Dialog[bool]):
             self.answer(True)
         else:
             self._wait_for_quiet()
+
+    def on_key(self, event: events.Key) -> None:
+        """It may have opened as the user began to type, and that text is not lost."""
+        if event.is_printable and event.character:
+            self.app.home.composer.insert(event.character)
 
     def action_deny(self) -> None:
         self.answer(False)

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from seizu_cli.render.tables import plain
 from seizu_cli.tui.clipboard import copy
 from seizu_cli.tui.composer.cypher import coloured
-from seizu_cli.tui.conversation.remarks import drawn, limits_of
+from seizu_cli.tui.conversation.remarks import drawn, limits_of, remarks_of
 from seizu_cli.tui.evidence import keeping
 from seizu_cli.tui.evidence.chart import ChartPage
 from seizu_cli.tui.evidence.inspecting import inspect
@@ -100,10 +100,12 @@ class EvidencePage(Page):
         self.action_step(0)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self._filter.has_focus:
+            return action == "close"
         if action.startswith("step"):
             return len(self._stops) > 1
         if action in ("inspect", "value", "copy", "sort", "chart"):
-            return bool(self._table.numbers) and not self._filter.has_focus
+            return bool(self._table.numbers)
         if action in ("filter", "export"):
             return bool(self.evidence.rows)
         needs = {"query": "", "rerun": "", "edit": "query:execute", "save": "tools:write"}.get(
@@ -176,6 +178,8 @@ class EvidencePage(Page):
 
     def on_input_submitted(self) -> None:
         self.set_focus(self._table)
+
+    def on_descendant_focus(self) -> None:
         self.show_keys()
 
     @property
@@ -207,7 +211,7 @@ class EvidencePage(Page):
         if news := self._news.get(evidence.id):
             yield "Rerun", news
         if result and evidence.id not in self._news:
-            yield from (remark for remark in result.remarks() if remark[0] == "Unsupported")
+            yield from (r for r in remarks_of(result) if r[0] not in ("Caveat", "Changed"))
         yield from limits_of(evidence)
         if result and evidence.id not in self._news:
             others = (c.message for c in result.caveats if not _is_about(c.message, evidence))

@@ -84,11 +84,14 @@ class Bench:
         text, chat.problem = pastes.expanded(draft), ""
         name, rest = as_command(text) or ("", "")
         try:
+            for mark in pastes.unknown(draft):
+                hint = "Paste it again, or open its session and use /retry or /edit."
+                raise UsageError(f"The text of {mark} is no longer at hand.", hint=hint)
             if name != "cypher" and (name in COMMANDS or name in ALIASES):
                 await self.run(ALIASES.get(name, name), rest)
             elif name:
                 await self.ask(self.vocabulary.request(name, rest))
-            elif len(text) > MAX_QUESTION_CHARS and text != draft:
+            elif (len(text) > MAX_QUESTION_CHARS and text != draft) or pastes.holds_context(draft):
                 await self.ask(Request(draft, context=pastes.apart(draft)))
             else:
                 await self.ask(Request(text))
@@ -104,7 +107,7 @@ class Bench:
                 "No graph is chosen.", hint="/graph offers the demo, and /setup yours."
             )
         if self.editing:
-            request = await actions.turns.fork(self, self.editing, request)
+            await actions.turns.fork(self, self.editing, request.text)
         self.desk.chat.send(request)
         self.conversation.follow()
 
@@ -153,8 +156,7 @@ class Bench:
     async def redraw(self) -> None:
         desk, chat, self._is_due = self.desk, self.desk.chat, False
         if chat.returned:
-            texts = [self.draft_of(each.text, each.context) for each in chat.returned]
-            self.composer.write("\n".join(filter(None, (*texts, self.composer.text))))
+            self._take_back(chat.returned)
             chat.returned.clear()
         self.welcome.display, self.conversation.display = not chat.logs, bool(chat.logs)
         self._banners.show(desk, self.editing, self.app.preferences.key("approvals"))
@@ -165,11 +167,14 @@ class Bench:
         if self.home.focused is None:
             self.composer.focus()
 
-    def draft_of(self, question: str, context: str) -> str:
-        pastes = self.composer.pastes
-        if pastes.apart(question):  # Its pastes are still at hand.
-            return question
-        return "\n".join(filter(None, map(pastes.shortened, (question, context))))
+    def _take_back(self, unsent: list[Request]) -> None:
+        """A command cannot share a draft, so one that would have to stays in the history."""
+        composer = self.composer
+        texts = [*(composer.pastes.draft_of(r.text, r.context) for r in unsent), composer.text]
+        if len(texts := [*filter(None, texts)]) > 1 and any(map(as_command, texts)):
+            self.app.tell("What was not sent is in the history: press Up.", "warning")
+            texts = [composer.text]
+        composer.write("\n".join(texts))
 
     def _show_hint(self) -> None:
         if (hint := hint_line(self)) != self.home.hint.content:

@@ -48,6 +48,10 @@ def _keys(bench: Bench) -> list[tuple[str, str]]:
         elif isinstance(bench.home.focused, FoldTitle):
             own.insert(0, ("Enter", "fold"))
         return [("↑↓", "move"), *own, ("c", "copy"), ("e", "edit"), ("r", "retry"), ("Tab", "type")]
+    if (latest := bench.desk.chat.latest_answer) and latest.was_cut_off:
+        return [("/continue", "gets the rest"), ("/retry", "asks again"), *keyed("evidence")]
+    if latest and latest.has_failed and latest is bench.desk.chat.logs[-1]:
+        return [("/retry", "asks again"), ("/edit", "changes the question"), ("?", "keys")]
     if bench.desk.chat.logs:
         return [*keyed("evidence"), ("Tab", "browse"), *keyed("sessions"), ("?", "keys")]
     typing = [("Ctrl+J", "new line"), ("/", "commands"), ("@", "things")]

@@ -101,6 +101,9 @@ class HomeScreen(Screen[None]):
             self.bench.desk.chat.stop()
         else:
             self.composer.write("")
+            if self.bench:
+                self.bench.editing = None
+                self.bench.redraw_soon()
         self.notify("Press Ctrl+C again to leave.", timeout=_SECOND_PRESS_SECONDS)
 
     def _with_bench(self, work: Callable[[Bench], Awaitable[None]]) -> None:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input
 
 from seizu_cli.tui import text
+from seizu_cli.tui.failures import explain
 from seizu_cli.tui.home.actions import sessions
+from seizu_cli.tui.state.desk import MOST_SESSIONS
 from seizu_cli.tui.text import dotted, literal, one_line
 from seizu_cli.tui.widgets.search_list import SearchList
 from seizu_core.store.sessions import Session
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
 
 _ROOMY = 120
+_SEARCH = "Search sessions"
 
 
 class Sidebar(SearchList[Session]):
@@ -29,7 +31,7 @@ class Sidebar(SearchList[Session]):
     ]
 
     def __init__(self, bench: Bench) -> None:
-        super().__init__("Search sessions", filters=False)
+        super().__init__(_SEARCH, filters=False)
         self.display = False
         self._bench = bench
         self._shown: tuple[str, list[tuple[Content, Session]]] = ("", [])
@@ -44,6 +46,8 @@ class Sidebar(SearchList[Session]):
             index = next((n for n, each in enumerate(desk.sessions) if each.id == kept), 0)
             self._shown = (desk.search, items)
             self.offer(items, index)
+            is_cut = len(items) == MOST_SESSIONS
+            self.search.placeholder = f"The latest {len(items)}. Search all" if is_cut else _SEARCH
 
     async def toggle(self) -> None:
         if self.has_focus_within:
@@ -66,10 +70,13 @@ class Sidebar(SearchList[Session]):
         if session := self.value:
             self._bench.app.attempt(lambda: sessions.delete(self._bench, session))
 
-    async def on_input_changed(self, event: Input.Changed) -> None:  # type: ignore[override]
+    async def on_input_changed(self) -> None:  # type: ignore[override]
         desk = self._bench.desk
-        desk.search = event.value
-        await desk.refresh_sessions()
+        desk.search = self.search.value
+        try:
+            await desk.refresh_sessions()
+        except Exception as error:
+            self._bench.app.tell(explain(error), "error")
         self.show()
 
     def on_search_list_chosen(self, event: SearchList.Chosen) -> None:

@@ -41,7 +41,7 @@ class StatusBar(Widget):
 
 def _figures(chat: Chat, is_wide: bool) -> Iterator[Content | str]:
     """Cost and cache are those of the latest turn, since each turn has a budget of its own."""
-    usage = next((log.usage for log in reversed(chat.logs) if not log.is_own_query), Usage())
+    usage = chat.latest_answer.usage if chat.latest_answer else Usage()
     cap, total = chat.standing.cost_cap_usd, chat.spending.cost_usd
     if is_wide and total:
         yield f"session {dollars(total)}"

@@ -44,6 +44,7 @@ class Chat:
         self.is_held = False
         """The turn has paused for a decision, and the queue waits with it."""
         self.is_bypassing = False
+        self.is_stopping = False
         self.running_since = 0.0
         self._desk = desk
         self._turn: Turn | None = None
@@ -60,6 +61,11 @@ class Chat:
     @property
     def has_older(self) -> bool:
         return bool(self.logs) and self.logs[0].number > 1
+
+    @property
+    def latest_answer(self) -> TurnLog | None:
+        """A query that the user ran since then is no answer."""
+        return next((log for log in reversed(self.logs) if not log.is_own_query), None)
 
     async def load(self) -> None:
         """Afresh, since another process may have added to the session."""
@@ -99,6 +105,7 @@ class Chat:
         """Nothing that was queued is sent."""
         self._return_queue()
         self.is_held = False
+        self.is_stopping = self.is_running
         if self._turn:
             self._turn.stop()
         self._desk.changed()
@@ -134,7 +141,7 @@ class Chat:
         goes_on = bool(self.logs) and self.logs[-1].waits_for(request.confirmation_id)
         if not goes_on:
             self.logs.append(TurnLog(request.text, request.context))
-        log, began = self.logs[-1], False
+        log, began, self.is_stopping = self.logs[-1], False, False
         self._desk.changed()
         try:
             self._turn = self._begin(request)
@@ -155,7 +162,7 @@ class Chat:
                 self.logs = [each for each in self.logs if goes_on or each is not log]
                 self.queue.appendleft(request)
         self.is_held = bool(began and log.result and log.result.confirmations)
-        if not began or (log.result and log.result.errors):
+        if not began or log.has_failed:
             self._return_queue()
 
     def _begin(self, request: Request) -> Turn:

@@ -97,5 +97,14 @@ class Desk:
     async def refresh_waiting(self) -> None:
         """An approval that was never carried out still waits, and is put to the user again."""
         found = await self.client.confirmations()
-        self.waiting = [each for each in reversed(found) if each.status in ("pending", "approved")]
+        # One step may ask while others run, but the turn can go on only once it has paused.
+        running = {
+            log.turn_id
+            for chat in self.chats
+            if chat.is_running
+            for log in chat.logs[-1:]
+            if not log.result
+        }
+        undone = (each for each in reversed(found) if each.status in ("pending", "approved"))
+        self.waiting = [each for each in undone if each.turn_id not in running]
         self.changed()

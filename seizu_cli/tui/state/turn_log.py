@@ -54,8 +54,11 @@ class TurnLog:
     def was_cut_off(self) -> bool:
         if not (self.model and self.result and self.result.answer):
             return False
-        codes = {remark.code for remark in (*self.result.caveats, *self.result.errors)}
-        return bool(self.result.errors) or "output_limit" in codes
+        return self.has_failed or any(c.code == "output_limit" for c in self.result.caveats)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.result and self.result.outcome == "failure")
 
     def waits_for(self, confirmation_id: str) -> bool:
         return bool(self.result and any(c.id == confirmation_id for c in self.result.confirmations))

@@ -61,4 +61,6 @@ class Vocabulary:
 
 
 def _slash(name: str, takes: str, note: str, is_whole: bool) -> Completion:
-    return Completion(f"/{name} ", f"/{name} {takes}".strip(), note, is_whole)
+    return Completion(
+        f"/{name} ", f"/{name} {takes}".strip(), note, is_whole, name in ("retry", "continue")
+    )

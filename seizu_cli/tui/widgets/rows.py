@@ -56,6 +56,10 @@ def _in_brief(value: Any) -> str:
         first, *rest = (name_of(node, 40) for node in value["nodes"])
         arrows = ("→" if each == "->" else "←" for each in value["directions"])
         return first + "".join(f" {arrow} {name}" for arrow, name in zip(arrows, rest, strict=True))
+    if isinstance(value, dict) and value.get("kind") == "relationship":
+        ends = (value.get(end) for end in ("start", "end"))
+        start, end = (each.get("id") if isinstance(each, dict) else each for each in ends)
+        return f":{value.get('type')} {start} → {end}"
     if isinstance(value, list) and value and all(map(is_node, value)):
         return ", ".join(map(name_of, value[:100]))
     return cell_text(value)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from markdown_it import MarkdownIt
-
+from seizu_core.evidence.answer_markdown import answer_parser
 from seizu_core.evidence.citations import CITATION, resolve_citations
 from seizu_core.evidence.export.outline import evidence_source, remarks, row_count
 from seizu_core.evidence.export.page import page, table_cell, tag
@@ -31,7 +30,7 @@ def _turn(turn: StoredTurn, held: dict[str, Evidence]) -> Iterator[str]:
 
 
 def _answer(answer: str, held: dict[str, Evidence]) -> str:
-    markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+    markdown = answer_parser()
 
     def linked(group: str) -> str:
         found, _, dangling = resolve_citations(group, held.get)

@@ -11,6 +11,7 @@ from seizu_cli.tui.dialogs.picker import Picker, entry
 from seizu_cli.tui.text import key_name, literal
 from seizu_core.errors import UsageError
 from seizu_core.text import counted
+from seizu_core.turns.admission import MAX_QUESTION_CHARS
 
 if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
@@ -34,8 +35,10 @@ async def do_history(bench: Bench) -> None:
 async def do_editor(bench: Bench) -> None:
     composer = bench.composer
     draft = composer.pastes.expanded(composer.text)
+    if len(draft) > MAX_QUESTION_CHARS:  # Its pastes will go as context, and so stay marks.
+        draft = composer.text
     text = await edited(bench.app, draft, ".cypher" if draft.startswith("/cypher") else ".md")
-    composer.write(text if len(text) < 10_000 else composer.pastes.shortened(text))
+    composer.write(text if len(text) <= MAX_QUESTION_CHARS else composer.pastes.shortened(text))
 
 
 async def do_thinking(bench: Bench) -> None:
@@ -79,10 +82,11 @@ async def do_help(bench: Bench) -> None:
 
 
 async def do_exit(bench: Bench) -> None:
-    running = sum(chat.is_running for chat in bench.desk.chats)
+    running = sum(chat.is_running and not chat.is_stopping for chat in bench.desk.chats)
     question = Confirm(f"Stop {counted(running, 'running turn')}, and leave?")
     if not running or await bench.app.push_screen_wait(question) is True:
-        await bench.app.action_quit()
+        used = (chat.session_id for chat in (bench.desk.chat, *reversed(bench.desk.chats)))
+        bench.app.exit(next(filter(None, used), None))
 
 
 def _graph(bench: Bench) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from seizu_cli.tui.clipboard import copy
 from seizu_cli.tui.conversation.remarks import remarks_of
 from seizu_cli.tui.conversation.turn import TurnView
+from seizu_cli.tui.dialogs.confirm import Confirm
 from seizu_cli.tui.state.requests import Request, as_command
 from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_core.errors import UsageError
@@ -29,14 +30,15 @@ async def act_on(bench: Bench, wish: TurnView.Wants) -> None:
             copy(bench.app, wish.log.question)
         case "edit":
             _edit(bench, wish.log)
-        case "retry":
-            await _retry(bench, wish.log)
+        case "retry":  # One stray letter must not spend money.
+            if await bench.app.push_screen_wait(Confirm("Ask this again?", wish.log.question)):
+                await _retry(bench, wish.log)
         case "evidence":
             await _show_evidence(bench, wish.log, wish.citation)
 
 
 async def do_copy(bench: Bench) -> None:
-    _copy_answer(bench, _latest(bench))
+    _copy_answer(bench, bench.desk.chat.latest_answer or _latest(bench))
 
 
 async def do_edit(bench: Bench) -> None:
@@ -48,7 +50,7 @@ async def do_retry(bench: Bench) -> None:
 
 
 async def do_continue(bench: Bench) -> None:
-    if not _latest(bench).was_cut_off:
+    if not (bench.desk.chat.latest_answer or _latest(bench)).was_cut_off:
         raise UsageError("The latest response was not cut off.")
     bench.editing = None
     await bench.ask(Request(_CONTINUE))
@@ -57,8 +59,7 @@ async def do_continue(bench: Bench) -> None:
 async def do_evidence(bench: Bench, reference: str = "") -> None:
     logs = [*reversed(bench.desk.chat.logs)]
     if not reference:
-        log = next((log for log in logs if _citations(log)), None)
-        await _show_evidence(bench, log or _latest(bench), None)
+        await _show_evidence(bench, _latest(bench), None)
         return
     for id_, row in cited_in(f"[{reference.upper().strip('[]')}]"):
         own = (log for log in logs if any(found.id == id_ for found in log.evidence))
@@ -67,13 +68,13 @@ async def do_evidence(bench: Bench, reference: str = "") -> None:
     raise UsageError("That names no evidence.", hint="Try /evidence E1, or E1:3 for its third row.")
 
 
-async def fork(bench: Bench, edited: TurnLog, request: Request) -> Request:
+async def fork(bench: Bench, edited: TurnLog, title: str) -> None:
     """Opens a copy of the session up to that question. A first question has nothing to copy."""
     desk, source = bench.desk, bench.desk.chat
     assert source.session
     if edited.number > 1:
         chat = desk.chat_of(
-            await desk.client.fork_session(source.session, edited.number - 1, request.text)
+            await desk.client.fork_session(source.session, edited.number - 1, title)
         )
     else:
         chat = desk.new_chat(source.graph)
@@ -81,7 +82,6 @@ async def fork(bench: Bench, edited: TurnLog, request: Request) -> Request:
     chat.selection = replace(source.selection, profile=profile) if profile else source.selection
     bench.composer.write(source.draft)
     await bench.show(chat)
-    return request if request.tool or request.context else replace(request, context=edited.context)
 
 
 def _latest(bench: Bench) -> TurnLog:
@@ -104,7 +104,7 @@ def _edit(bench: Bench, log: TurnLog) -> None:
     if bench.editing is None:
         bench.desk.chat.draft = bench.composer.text
     bench.editing = log
-    bench.composer.write(log.question)
+    bench.composer.write(bench.composer.pastes.draft_of(log.question, log.context))
     bench.composer.focus()
 
 
@@ -126,5 +126,7 @@ async def _show_evidence(bench: Bench, log: TurnLog, first: Citation | None) -> 
     from seizu_cli.tui.evidence.page import open_evidence
 
     if not (citations := _citations(log)) and first is None:
-        raise UsageError("That answer rests on no evidence.")
+        raise UsageError(
+            "That answer rests on no evidence.", hint="/evidence E1 opens an earlier one's."
+        )
     await open_evidence(bench, citations, first or citations[0], log.result)
