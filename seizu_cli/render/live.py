@@ -84,6 +84,9 @@ class LiveReader:
             self._console.print(plain(line, _STEP_STYLES.get(line[0], "")))
 
     def _add_text(self, piece: str) -> None:
+        if self._plan.steps:  # The answer follows the plan's last line.
+            self._plan = PlanProgress()
+            self._console.print()
         self._text, self._thinking = self._text + piece, ""
         if "\n" in piece:
             finished, self._text = split_finished(self._text)

@@ -70,7 +70,7 @@ class PlanProgress:
         steps = [*self.steps.values()]
         parents = {step.parent for step in steps}
         running = [step.id for step in steps if step.status == "running" and step.id not in parents]
-        return f"{progress_of(steps)} · {shorten(', '.join(running), 40)}" * bool(running)
+        return f"{progress_of(steps)} · {shorten(', '.join(running), 30)}" * bool(running)
 
 
 def _described(step: Step) -> str:

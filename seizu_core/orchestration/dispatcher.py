@@ -106,8 +106,8 @@ class Dispatcher:
             self._save(step.changed(status="failed", reason=shorten(redact(str(cause)), 600)))
 
     def _announce(self) -> None:
-        grow_limits(self._site.means, self._all)
         self._site.emit(PlanEvent(steps=self._all, repairs=self._repairs))
+        grow_limits(self._site.means, self._all)
 
     def _save(self, step: Step) -> None:
         self._steps[step.id] = step

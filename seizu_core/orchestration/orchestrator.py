@@ -4,7 +4,13 @@ from seizu_core.access.confirmations import OPEN, Confirmations
 from seizu_core.agent.actions import ApprovalNeededError
 from seizu_core.agent.transcript import Transcript
 from seizu_core.context.history import History
-from seizu_core.errors import BudgetBusyError, BudgetExhaustedError, ModelError, SeizuError
+from seizu_core.errors import (
+    BudgetBusyError,
+    BudgetExhaustedError,
+    ModelError,
+    SeizuError,
+    SettingsError,
+)
 from seizu_core.events import NoticeEvent
 from seizu_core.orchestration.dispatcher import Dispatcher
 from seizu_core.orchestration.plan import children_of
@@ -52,7 +58,7 @@ async def _plan(site: Site, transcript: Transcript, history: History) -> bool:
         asker = JsonAsker(site.means, transcript, site.emit, "router", site.refused_formats)
         if await route(asker, transcript.question.text) == "direct":
             return False
-    except _NO_REPLY as error:
+    except (*_NO_REPLY, SettingsError) as error:
         message = f"Routing failed, so the question is answered directly. {error}"
         site.emit(NoticeEvent(code="router_failed", message=message))
         return False

@@ -86,6 +86,9 @@ class Conversation(VerticalScroll, can_focus=False):
         else:
             self.screen.query_one("Composer").focus()
 
+    def on_mount(self) -> None:
+        self.watch(self, "virtual_size", self._on_move, init=False)
+
     def on_resize(self) -> None:
         self._on_move()
 

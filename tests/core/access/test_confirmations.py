@@ -14,7 +14,7 @@ from tests.support.fake_provider import Call, Reply
 async def test_a_change_waits_with_its_diff_and_then_the_same_turn_goes_on(agent_with, provider):
     agent = await agent_with()
     provider.script(querying(PUBLIC), Reply(calls=[new_space()]), Reply("Three [E1]. Created."))
-    paused = Asked([event async for event in agent.client.ask("Look, then add a space.")])
+    paused = Asked([event async for event in agent.client.ask("Add a space for them.")])
     (asked,) = paused.confirmations
     assert (paused.outcome, asked.status, await agent.names("spaces")) == ("blocked", "pending", [])
     assert asked.diff.splitlines()[-2:] == ["+name: Cloud", "+description: ''"]

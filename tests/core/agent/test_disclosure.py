@@ -117,7 +117,8 @@ async def test_a_small_window_gets_a_skill_only_by_its_trigger(agent_with, provi
 @pytest.mark.parametrize(
     "question", ["Which S3 buckets are public?", "Review the quarantine of vendor 7"]
 )
-async def test_a_crowded_home_adds_little_to_the_first_request(agent, provider, question):
+async def test_a_crowded_home_adds_little_to_the_first_request(agent_with, provider, question):
+    agent = await agent_with(chat_orchestrator_enabled=False)
     await agent.tries(question=question)
     await crowd(agent.client)
     await agent.tries(question=question)
