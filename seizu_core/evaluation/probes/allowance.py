@@ -1,7 +1,7 @@
 """The cap on a whole probe. It holds because no trial gets a budget above what is left."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seizu_core.budget.limits import Amount, run_limits
 from seizu_core.budget.quote import Quote
@@ -63,7 +63,7 @@ class Allowance:
         left = Amount(self.dollars, self.tokens or math.inf) - _amount(self._paid)
         if left.dollars <= 0 or left.tokens <= 0:  # As a setting, zero is no limit.
             raise CapReachedError
-        own = run_limits(arm.settings, arm.lineup.cost_cap_usd, arm.facts)
+        own = _own_limits(arm)
         charges = any(facts.costs_money for facts in arm.facts)
         lowered = Amount(
             left.dollars if charges and left.dollars < own.dollars else math.inf,
@@ -80,6 +80,15 @@ class Allowance:
             changes["chat_orchestrator_max_parallel"] = 1
         is_serial &= arm.settings.chat_orchestrator_max_parallel > 1
         return Grant(arm.settings.model_copy(update=changes), lowered, is_serial)
+
+
+def _own_limits(arm: Arm) -> Amount:
+    """A budget in tokens bounds the dollars too, and what it cuts is not the cap's doing."""
+    limits = run_limits(arm.settings, arm.lineup.cost_cap_usd, arm.facts)
+    rates = [max(r.input, r.output, r.cache_write) for facts in arm.facts for r in facts.rates]
+    dearest = max(rates, default=0)
+    most = limits.tokens * dearest if dearest else math.inf
+    return replace(limits, dollars=min(limits.dollars, most))
 
 
 def _overshoot(arm: Arm, own: Amount) -> Amount:
