@@ -1,7 +1,8 @@
 """One run's account. Every model call reserves here before it starts, and settles as it ends.
 
 Calls that run one at a time cannot pass a limit, since each is told how much it may write. Calls
-that overlap can, by what they write beyond their reservations.
+that overlap can, by what they write beyond their reservations, unless `width` says how many there
+may be. Each then gets its part of what is free, and holds all of it.
 """
 
 import asyncio
@@ -27,6 +28,8 @@ class Reservation:
     amount: Amount
     max_output: int
     """What the call may write. It reserved only what it is likely to."""
+    held: Amount
+    """What other calls must leave alone."""
     used: Usage = field(default_factory=lambda: Usage(calls=1))
     """For the caller to set, however the call ends."""
 
@@ -35,6 +38,8 @@ class Ledger:
     def __init__(self, limits: Amount, settings: Settings) -> None:
         self.limits = limits
         self.spent = Amount()
+        self.width = 0
+        """How many steps are running."""
         self._settings = settings
         self._open: set[Reservation] = set()
         self._outputs: dict[str, list[int]] = defaultdict(list)
@@ -42,7 +47,7 @@ class Ledger:
 
     @property
     def reserved(self) -> Amount:
-        return sum((reservation.amount for reservation in self._open), Amount())
+        return sum((reservation.held for reservation in self._open), Amount())
 
     @property
     def past_soft_limit(self) -> bool:
@@ -96,7 +101,14 @@ class Ledger:
             raise self._exhausted(left - quote.amount(shortest))
         likely = min(self._likely_output(phase), quote.output_within(left))
         free = quote.output_within(left - self.reserved)
-        return Reservation(quote.amount(likely), free) if free >= max(likely, shortest) else None
+        if free < max(likely, shortest):
+            return None
+        if not self.width:
+            return Reservation(quote.amount(likely), free, quote.amount(likely))
+        room, parts = left - self.reserved, max(self.width - len(self._open), 1)
+        part = Amount(room.dollars / parts, room.tokens / parts, room.calls)
+        most = max(quote.output_within(part), likely, shortest)
+        return Reservation(quote.amount(likely), most, quote.amount(most))
 
     def _likely_output(self, phase: str) -> int:
         if not (seen := self._outputs[phase]):

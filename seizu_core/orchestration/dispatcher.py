@@ -51,6 +51,8 @@ class Dispatcher:
         """One change can allow another, as when a failure passes down a chain."""
         while any(self._move(self._steps[id_]) for id_ in [*self._steps]):
             pass
+        # No step has made its first call yet, since nothing here awaits.
+        self._site.means.ledger.width = len(self._running)
 
     def _move(self, step: Step) -> bool:
         if step.status == "running" and (children := children_of(step, self._all)):
@@ -65,7 +67,7 @@ class Dispatcher:
             self._save(step.changed(status="failed", reason=reason))
             return True
         is_ready = all(each.status == "passed" for each in needed)
-        return is_ready and (self._fan_out(step) or self._start(step))
+        return is_ready and (self._fan_out(step) or self._start(self._steps[step.id]))
 
     def _close_parent(self, step: Step, children: list[Step]) -> bool:
         """What depends on it goes on with the items that passed, and is told of the others."""
@@ -81,6 +83,8 @@ class Dispatcher:
         if not step.for_each or not most:
             return False
         parent, children = fanned_out(step, self._all, self._find, most)
+        if not children and parent.caveats:
+            self._steps[step.id] = parent
         if children:
             self._site.steps.add(children)
             self._steps |= {child.id: child for child in children}

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from seizu_core.evidence.cells import escape_markdown
 from seizu_core.orchestration.plan import children_of
 from seizu_core.results import Evidence, Step
+from seizu_core.store.turns import StoredTurn
 from seizu_core.text import compact_json, cut_in_middle, shorten
 from seizu_core.tools.results import for_model
 
@@ -16,7 +18,8 @@ def results_text(shown: Sequence[Step], steps: Sequence[Step], each_chars: int) 
     parts = []
     for step in shown:
         item = f" Item: {step.item}." if step.item else ""
-        lines = [f"## {step.id} ({_STANDING.get(step.status, 'FAILED')}): {step.goal}{item}"]
+        standing = _STANDING.get(step.status, "FAILED")
+        lines = [f"## {step.id} ({standing}): {shorten(step.goal, 200)}{item}"]
         lines += [f"Why: {step.reason}"] * (step.status != "passed")
         lines += [f"Caveat: {caveat.message}" for caveat in step.caveats]
         lines += [cut_in_middle(step.result, each_chars)] * (not children_of(step, steps))
@@ -33,3 +36,24 @@ def rows_text(found: Sequence[Evidence], most_chars: int) -> str:
         query = shorten(f"{table.query} {compact_json(table.params)}", room // 4)
         lines.append(f"{query}\n{for_model(table, 0, room * 3 // 4)[0]}")
     return "\n".join(["Evidence:", *lines]) if lines else ""
+
+
+def earlier_talk(turns: Sequence[StoredTurn], answer_chars: int) -> str:
+    """As plain text, since a stage that has no tools cannot be sent earlier tool calls."""
+    return "\n\n".join(
+        f"Earlier question: {shorten(turn.question, 500)}\n"
+        f"Its answer: {cut_in_middle(turn.result.answer if turn.result else '', answer_chars)}"
+        for turn in turns
+    )
+
+
+def as_answer(turn: StoredTurn) -> str:
+    """In place of a synthesis, for the reader and for the turns that follow."""
+    parts = []
+    for step in (each for each in turn.plan if not children_of(each, turn.plan)):
+        title = escape_markdown(f"{step.goal} ({step.item})" if step.item else step.goal)
+        standing = f"Not verified. {escape_markdown(step.reason)}" * (step.status != "passed")
+        found = step.result or " ".join(f"[{id_}]" for id_ in step.evidence)
+        parts += [f"**{title}**", standing, found if step.evidence or not standing else ""]
+    parts += [f"Changed: {escape_markdown(change.summary)}." for change in turn.changes]
+    return "\n\n".join(filter(None, parts))

@@ -11,8 +11,9 @@ from seizu_core.errors import (
     SeizuError,
     SettingsError,
 )
-from seizu_core.events import NoticeEvent
+from seizu_core.events import NoticeEvent, TextEvent
 from seizu_core.orchestration.dispatcher import Dispatcher
+from seizu_core.orchestration.findings import as_answer
 from seizu_core.orchestration.plan import children_of
 from seizu_core.orchestration.planner import make_plan
 from seizu_core.orchestration.router import route
@@ -37,8 +38,13 @@ async def answer_with_plan(site: Site, transcript: Transcript, history: History)
     repairs = transcript.take_in_steps().repairs
     try:
         await Dispatcher(site, LocalRunner(site), transcript.find_evidence, repairs).run()
-    finally:
-        turn = transcript.take_in_steps()
+    except BaseException:  # Stopped or timed out. What the steps found and changed still counts.
+        _take_caveats(transcript, turn := transcript.take_in_steps())
+        if turn.evidence or turn.changes:
+            transcript.unsaved_text = as_answer(turn)
+            site.emit(TextEvent(text=transcript.unsaved_text))
+        raise
+    turn = transcript.take_in_steps()
     if any(step.status == "waiting" for step in turn.plan):
         asked = Confirmations(site.tools.database, site.means.settings, site.tools.actor)
         own = [each for each in asked.newest(site.session_id) if each.turn_id == site.turn_id]
@@ -72,7 +78,7 @@ async def _plan(site: Site, transcript: Transcript, history: History) -> bool:
         transcript.caveat("planner_failed", message)
         return False
     site.steps.add(plan.steps, plan.repairs)
-    transcript.is_partial |= plan.leaves_steps_out
+    transcript.is_partial |= plan.strays
     return True
 
 
@@ -83,6 +89,6 @@ def _take_caveats(transcript: Transcript, turn: StoredTurn) -> None:
             transcript.caveat(caveat.code, caveat.message, once=caveat.code == "budget_exhausted")
         transcript.is_partial |= step.is_cut_short
         transcript.is_out_of_budget |= step.is_out_of_budget
-        if step.status != "passed" and not children_of(step, turn.plan):
+        if step.status in ("partial", "failed") and not children_of(step, turn.plan):
             state = "is incomplete" if step.status == "partial" else "failed"
             transcript.caveat("step_failed", f"Step {step.id} {state}. {step.reason}", partial=True)

@@ -9,9 +9,10 @@ from seizu_core.text import counted, shorten
 
 LEFT_OUT = "These were left out:"
 _SUMS_UP = re.compile(
-    r"(?:summari[sz]e|synthesi[sz]e|consolidate|(?:combine|compile|present) (?:all |the )*"
-    r"(?:results|findings)|(?:write|produce|give) (?:up )?(?:an? |the )?(?:final )?"
-    r"(?:summary|answer))",
+    r"(?:summari[sz]e|synthesi[sz]e|consolidate|combine|compile|present|write|produce|give)"
+    r"(?:\W+(?:an?|the|all|of|from|into|in|for|to|and|up|with|one|final|brief|concise|clear|overall"
+    r"|single|above|earlier|previous|prior|other|steps?|results?|findings|summary|answer|response"
+    r"|user|analyst|them|these|everything))+\W*",
     re.IGNORECASE,
 )
 
@@ -92,7 +93,9 @@ def _without_summary(steps: list[Step]) -> list[Step]:
     *others, last = steps
     is_idle = last.depends_on and not (last.for_each or last.tools or last.skills)
     is_needed = any(last.id in step.depends_on for step in others)
-    return others if others and is_idle and not is_needed and _SUMS_UP.match(last.goal) else steps
+    return (
+        others if others and is_idle and not is_needed and _SUMS_UP.fullmatch(last.goal) else steps
+    )
 
 
 def _without(step: Step, needed: str) -> Step:

@@ -13,6 +13,7 @@ from seizu_core.errors import BudgetExhaustedError, ModelError
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.messages import AssistantMessage, Message, UserMessage
 from seizu_core.models.port import ToolSpec
+from seizu_core.orchestration.findings import earlier_talk
 from seizu_core.orchestration.plan import LEFT_OUT, repaired, step_id
 from seizu_core.orchestration.site import Site
 from seizu_core.orchestration.structured import JsonAsker, shape
@@ -36,6 +37,7 @@ _STEP = shape(
 )
 _PLAN = ToolSpec("plan", "Give the plan.", shape(steps={"type": "array", "items": _STEP}))
 _IDENTIFYING = re.compile(r"[\d@:]")
+_AS_WRITTEN = "It runs as written."
 _MOST_DRAFTS = 200
 _TURNS_SHOWN = 3
 
@@ -47,8 +49,9 @@ class Plan:
     attempts: int
 
     @property
-    def leaves_steps_out(self) -> bool:
-        return any(LEFT_OUT in repair for repair in self.repairs)
+    def strays(self) -> bool:
+        """Whether it may do less than was asked, or look in the wrong place."""
+        return any(LEFT_OUT in repair or _AS_WRITTEN in repair for repair in self.repairs)
 
 
 async def make_plan(site: Site, transcript: Transcript, history: History) -> Plan:
@@ -82,16 +85,6 @@ async def make_plan(site: Site, transcript: Transcript, history: History) -> Pla
     return best
 
 
-def earlier_talk(history: History) -> str:
-    """As plain text, since a stage that has no tools cannot be sent earlier tool calls."""
-    turns = (
-        f"Earlier question: {shorten(turn.question, 500)}\n"
-        f"Its answer: {cut_in_middle(turn.result.answer if turn.result else '', 3000)}"
-        for turn in history.turns[-_TURNS_SHOWN:]
-    )
-    return "\n\n".join(turns)
-
-
 async def _request(site: Site, question: UserMessage, history: History) -> UserMessage:
     window, settings = site.window("planner"), site.means.settings
     parts = [(await brief(site.tools, question.text, History(), window)).text]
@@ -101,7 +94,7 @@ async def _request(site: Site, question: UserMessage, history: History) -> UserM
             parts.append(f"Other tools: {', '.join(others)}")
     parts.append(f"Write at most {settings.chat_orchestrator_max_steps} steps.")
     piped = cut_in_middle(question.piped, settings.chat_orchestrator_dependency_context_max_chars)
-    given = "\n\n".join(filter(None, (earlier_talk(history), piped)))
+    given = "\n\n".join(filter(None, (earlier_talk(history.turns[-_TURNS_SHOWN:], 3000), piped)))
     return UserMessage(text=question.text, briefing="\n\n".join(filter(None, parts)), piped=given)
 
 
@@ -152,4 +145,4 @@ def _made_up(
         guessed = unheld(step.goal.replace("`", ""), [request], [], found, schema)
         if names := [name for name in guessed if _IDENTIFYING.search(name) and name not in ids]:
             cause = f"{step.id} names {', '.join(names)}, which the request does not give."
-            yield cause, "It runs as written."
+            yield cause, _AS_WRITTEN

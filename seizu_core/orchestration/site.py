@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from seizu_core.agent.model_call import Means
+from seizu_core.context.tokens import BYTES_PER_TOKEN
 from seizu_core.events import Emit
 from seizu_core.models.choice import context_window
 from seizu_core.models.lineup import Phase
@@ -30,6 +31,10 @@ class Site:
     def window(self, phase: Phase) -> int:
         choice = self.means.models.choice(self.means.lineup.stages[phase].model)
         return context_window(self.means.settings, choice.facts)
+
+    def room(self, phase: Phase) -> int:
+        """The window of that stage's model, in characters."""
+        return self.window(phase) * BYTES_PER_TOKEN
 
 
 @cache

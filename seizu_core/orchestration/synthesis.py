@@ -7,14 +7,12 @@ from seizu_core.context.fitting import Prompt
 from seizu_core.context.history import History
 from seizu_core.errors import BudgetExhaustedError, SeizuError
 from seizu_core.events import TextEvent
-from seizu_core.evidence.cells import escape_markdown
 from seizu_core.evidence.citations import cited_in
 from seizu_core.messages import AssistantMessage, UserMessage
-from seizu_core.orchestration.findings import results_text, rows_text
-from seizu_core.orchestration.plan import children_of
-from seizu_core.orchestration.planner import earlier_talk
+from seizu_core.orchestration.findings import as_answer, earlier_talk, results_text, rows_text
 from seizu_core.orchestration.site import Site, instructions
 from seizu_core.store.turns import StoredTurn
+from seizu_core.text import cut_in_middle
 
 
 async def synthesize(site: Site, transcript: Transcript, turn: StoredTurn, history: History) -> str:
@@ -23,7 +21,7 @@ async def synthesize(site: Site, transcript: Transcript, turn: StoredTurn, histo
     if turn.evidence or turn.changes or any(step.status == "passed" for step in turn.plan):
         text = await _written(site, transcript, turn, history)
     if not text:
-        text = _listed(turn)
+        text = as_answer(turn)
         site.emit(TextEvent(text=text))
     transcript.add_reply(AssistantMessage(text=text))
     return text
@@ -33,12 +31,23 @@ async def _written(site: Site, transcript: Transcript, turn: StoredTurn, history
     settings = site.means.settings
     cited = {id_ for step in turn.plan for id_, _ in cited_in(step.result)}
     cited_first = sorted(turn.evidence, key=lambda evidence: evidence.id not in cited)
+    # Each step gets its part of the window, so that none is lost to a cut of the whole.
+    room = site.room("synthesizer")
+    each = min(settings.chat_orchestrator_synthesis_step_max_chars, room // 3 // len(turn.plan))
+    if cut := [step.id for step in turn.plan if len(step.result) > each]:
+        message = f"The answer was written from a part of the results of {', '.join(cut)}."
+        transcript.caveat("context_cut", message)
+    rows = min(settings.chat_orchestrator_synthesis_evidence_max_chars, room // 8)
     given = (
-        earlier_talk(history),
-        results_text(turn.plan, turn.plan, settings.chat_orchestrator_synthesis_step_max_chars),
+        results_text(turn.plan, turn.plan, each),
         *(f"The plan was repaired: {repair}" for repair in turn.repairs),
         *(f"Changed: {change.summary}" for change in turn.changes),
-        rows_text(cited_first, settings.chat_orchestrator_synthesis_evidence_max_chars),
+        rows_text(cited_first, rows),
+        earlier_talk(history.turns[-3:], min(3000, room // 40)),
+        cut_in_middle(
+            turn.asked.piped,
+            min(settings.chat_orchestrator_dependency_context_max_chars, room // 16),
+        ),
     )
     case = UserMessage(text=turn.question, piped="\n\n".join(filter(None, given)))
     prompt = Prompt(instructions("synthesizer"), turn=[case], may_call_tools=False)
@@ -56,15 +65,3 @@ async def _written(site: Site, transcript: Transcript, turn: StoredTurn, history
     message = f"No model summed the steps up, so their own results are shown.{cause}"
     transcript.caveat("no_answer", message, partial=True)
     return ""
-
-
-def _listed(turn: StoredTurn) -> str:
-    parts = []
-    for step in (each for each in turn.plan if not children_of(each, turn.plan)):
-        title = escape_markdown(f"{step.goal} ({step.item})" if step.item else step.goal)
-        standing = (
-            "" if step.status == "passed" else f"Not verified. {escape_markdown(step.reason)}"
-        )
-        found = step.result or " ".join(f"[{id_}]" for id_ in step.evidence)
-        parts += [f"**{title}**", standing, found if step.evidence or not standing else ""]
-    return "\n\n".join(filter(None, parts))

@@ -1,82 +1,105 @@
 """Judges a step's result: first by code, which cannot be talked round, then by a model."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seizu_core.agent.grounding import changes_not_made, unheld
 from seizu_core.agent.transcript import Transcript
-from seizu_core.evidence.caveats import judge
+from seizu_core.evidence.caveats import Verdict, judge
 from seizu_core.evidence.citations import resolve_citations
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.messages import ToolMessage, UserMessage
 from seizu_core.models.port import ToolSpec
+from seizu_core.orchestration.fan_out import doubt_about_items
 from seizu_core.orchestration.findings import rows_text
 from seizu_core.orchestration.structured import JsonAsker, shape
-from seizu_core.results import Remark
+from seizu_core.results import Remark, Step
 from seizu_core.text import cut_in_middle, shorten
+from seizu_core.tools.toolbox import ANSWERING_GROUPS, group_of
 
 _VERDICT = ToolSpec(
     "verdict", "Give the verdict.", shape(passed={"type": "boolean"}, reason={"type": "string"})
 )
-_RESULT_CHARS = 6000
-_EVIDENCE_CHARS = 6000
+_PASSED = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
+_PART_CHARS = 6000
 _SAME_COMPLAINT = 0.4
 
 
 @dataclass(frozen=True)
-class Checked:
-    objection: str
-    caveats: list[Remark]
-    is_final: bool = False
-    """Another try cannot help."""
+class Checker:
+    transcript: Transcript
+    schema: GraphSchema
+    mappers: Sequence[Step]
+    """The steps that will fan out over what this one finds."""
+
+    @property
+    def was_refused(self) -> bool:
+        return any(message.was_refused for message in changes_not_made(self.transcript.messages))
+
+    def caveats(self, result: str) -> list[Remark]:
+        return [caveat for caveat in self._judged(result).caveats if caveat.code != "no_evidence"]
+
+    def objection(self, result: str) -> str:
+        """Empty if there is none."""
+        transcript, verdict = self.transcript, self._judged(result)
+        _, cited, missing = resolve_citations(result, transcript.find_evidence)
+        found = [*transcript.evidence, *transcript.reopened, *cited]
+        # Only the first message vouches for an identifier: a rejection quotes those that it faults.
+        brief, *worked = transcript.messages
+        missing += unheld(result, [brief], worked, found, self.schema)
+        for failed in changes_not_made(transcript.messages):
+            outcome = "was not allowed" if self.was_refused else "failed, and was not made good"
+            return f"A call of {failed.tool} {outcome}."
+        if verdict.in_doubt:
+            doubts = (f"{e.id}: {e.doubts[0]}" for e in reversed(found) if e.doubts)
+            return shorten(
+                f"It rests on an empty result that proves nothing. {next(doubts, '')}", 600
+            )
+        if missing:
+            return shorten(f"No evidence holds {', '.join(missing)}.", 600)
+        if any(c.code == "no_evidence" for c in verdict.caveats) and not _other_work(transcript):
+            return "It rests on no query of the graph."
+        own = [evidence.id for evidence in transcript.evidence]
+        doubts = (doubt_about_items(m, result, own, transcript.find_evidence) for m in self.mappers)
+        return next(filter(None, doubts), "")
+
+    def _judged(self, result: str) -> Verdict:
+        transcript = self.transcript
+        _, cited, _ = resolve_citations(result, transcript.find_evidence)
+        asked = f"{transcript.question.text} {transcript.question.piped}"
+        return judge(asked, transcript.rounds, cited or transcript.reopened)
 
 
-def check(result: str, transcript: Transcript, schema: GraphSchema) -> Checked:
-    _, cited, missing = resolve_citations(result, transcript.find_evidence)
-    brief, *worked = transcript.messages
-    verdict = judge(
-        f"{transcript.question.text} {transcript.question.piped}", transcript.rounds, cited
-    )
-    caveats = [caveat for caveat in verdict.caveats if caveat.code != "no_evidence"]
-    # Only the first message vouches for an identifier: a rejection quotes those that it faults.
-    found = [*transcript.evidence, *transcript.reopened, *cited]
-    missing += unheld(result, [brief], worked, found, schema)
-    answers = [message for message in worked if isinstance(message, ToolMessage)]
-    not_made = changes_not_made(transcript.messages)
-    if refused := [message for message in not_made if message.was_refused]:
-        return Checked(f"{refused[0].tool} was not allowed.", caveats, is_final=True)
-    if not_made:
-        objection = f"A call of {not_made[0].tool} failed, and was not made good."
-    elif verdict.in_doubt:
-        doubts = (f"{e.id}: {e.doubts[0]}" for e in reversed(found) if e.doubts)
-        objection = f"It rests on an empty result that proves nothing. {next(doubts, '')}"
-    elif missing:
-        objection = f"No evidence holds {', '.join(missing[:10])}."
-    elif not cited and all(message.is_error for message in answers):
-        objection = "It rests on no query of the graph."
-    else:
-        objection = ""
-    return Checked(shorten(objection, 600), caveats)
-
-
-async def second_opinion(asker: JsonAsker, result: str, transcript: Transcript) -> tuple[bool, str]:
+async def second_opinion(
+    asker: JsonAsker, result: str, transcript: Transcript, room: int
+) -> tuple[bool, str]:
     """Raises ValueError if the model gives no verdict."""
-    done = [f"Changed: {change.summary}" for change in transcript.changes]
+    part = min(_PART_CHARS, room // 4)
+    _, cited, _ = resolve_citations(result, transcript.find_evidence)
+    cited_first = {each.id: each for each in (*cited, *reversed(transcript.evidence))}
+    others = "\n".join(f"{each.tool}: {each.content}" for each in _other_work(transcript))
     given = (
-        cut_in_middle(transcript.question.piped, _RESULT_CHARS // 3),
-        f"Result:\n{cut_in_middle(result, _RESULT_CHARS)}",
-        rows_text(transcript.evidence, _EVIDENCE_CHARS),
+        cut_in_middle(transcript.question.piped, part // 3),
+        f"Result:\n{cut_in_middle(result, part)}",
+        rows_text([*cited_first.values()], part),
+        cut_in_middle(others, part // 2),
     )
-    case = UserMessage(
-        text=transcript.question.text, piped="\n\n".join(filter(None, (*given, *done)))
-    )
+    case = UserMessage(text=transcript.question.text, piped="\n\n".join(filter(None, given)))
     verdict = await asker.ask(_VERDICT, [case])
-    if (passed := str(verdict["passed"]).lower()) not in ("true", "false"):
+    if (passed := _PASSED.get(str(verdict["passed"]).strip().lower())) is None:
         raise ValueError('"passed" is neither true nor false.')
-    return passed == "true", shorten(str(verdict.get("reason") or ""), 600)
+    reason = shorten(str(verdict.get("reason") or ""), 600)
+    return passed, reason or "The verifier gave no reason." * (not passed)
 
 
 def is_the_same(complaint: str, earlier: str) -> bool:
     """A verifier rewords its complaint each time, so the words are compared and not the text."""
     first, second = (set(re.findall(r"\w+", text.lower())) for text in (complaint, earlier))
     return bool(second) and len(first & second) >= _SAME_COMPLAINT * len(first | second)
+
+
+def _other_work(transcript: Transcript) -> list[ToolMessage]:
+    """What it did with reports, roles and the like, which needs no query."""
+    done = (m for m in transcript.messages if isinstance(m, ToolMessage) and not m.is_error)
+    return [message for message in done if group_of(message.tool) not in ANSWERING_GROUPS]

@@ -7,7 +7,8 @@ from pathlib import Path
 from seizu_core.agent.transcript import INTERRUPTED, open_calls
 from seizu_core.errors import SessionBusyError, UsageError
 from seizu_core.files import private_folder
-from seizu_core.messages import ToolMessage
+from seizu_core.messages import AssistantMessage, ToolMessage
+from seizu_core.orchestration.findings import as_answer
 from seizu_core.results import Remark, TurnResult
 from seizu_core.store.database import Database
 from seizu_core.store.steps import Steps
@@ -71,6 +72,10 @@ def close_open_turn(database: Database, session_id: str) -> None:
             closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
             store.add_message(turn.id, closing, step_id)
     Steps(database, turn.id).stop_unfinished("The session went on without it.")
+    if turn.plan and len(turn.messages) == 1:  # Else later turns would not know what was done.
+        store.add_message(
+            turn.id, AssistantMessage(text=as_answer(store.latest(session_id) or turn))
+        )
     if turn.result is None:
         error = Remark(code="interrupted", message="The process ended during this turn.")
         store.finish(session_id, turn.id, TurnResult(outcome="failure", errors=[error]))

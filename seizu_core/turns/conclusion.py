@@ -34,7 +34,9 @@ def conclude(
     claims_something = bool(answer and transcript.usage.calls) and not _is_upkeep(transcript)
     planned = transcript.planned
     # The steps were judged one by one, so that none passes for the repair of another.
-    is_bare = claims_something and not (planned and planned.evidence)
+    is_bare = claims_something and not (
+        planned and any(e.query or e.rows for e in planned.evidence)
+    )
     caveats = [c for c in verdict.caveats if is_bare or c.code != "no_evidence"]
     repairs = [Remark(code="plan_repaired", message=r) for r in planned.repairs] if planned else []
     not_made = [] if errors else [m for c in transcript.conversations for m in changes_not_made(c)]
@@ -87,7 +89,7 @@ def _half_seen(transcript: Transcript, cited: list[Evidence], history: History) 
     basis = {e.id: e for e in (*cited, *transcript.reopened) if e.rows and e.id not in own}
     for id_, evidence in basis.items():
         if all(seen.id != id_ for seen in in_sight):
-            message = f"The model cites {id_} from a condensed turn, without reading it again."
+            message = f"The model cites {id_} from an earlier turn, without its rows before it."
             yield Remark(code="context_cut", message=message)
         elif json_size(evidence.rows) > transcript.result_bytes:
             message = f"{id_} is large, so the model may have seen only a part of it."

@@ -102,7 +102,7 @@ async def resume_turn(workspace: Workspace, confirmation_id: str, emit: Emit) ->
 
 
 def _waits_for(turn: StoredTurn, asked: Confirmation) -> bool:
-    is_paused = turn.id == asked.turn_id and turn.result is not None
+    is_paused = turn.id == asked.turn_id and bool(turn.result and turn.result.confirmations)
     keys = (
         call_key(id_, c.id) for id_, said in turn.conversations.items() for c in open_calls(said)
     )

@@ -16,7 +16,7 @@ from tests.support.waiting import wait_until
 QUESTION = "Which S3 buckets are public?"
 FIELDS = {
     *("session_id", "turn_id", "outcome", "answer", "evidence", "citations"),
-    *("unsupported", "caveats", "usage", "errors", "changes", "confirmations"),
+    *("unsupported", "caveats", "usage", "errors", "changes", "confirmations", "plan"),
 }
 
 

@@ -40,7 +40,7 @@ class Analyst:
 
     async def until(self, condition, what="it"):
         """The limit only keeps a broken test from hanging. It measures nothing."""
-        deadline = time.monotonic() + 12
+        deadline = time.monotonic() + 40
         while not condition():
             assert time.monotonic() < deadline, f"Never saw {what}:\n{self.screen}"
             assert not FAULTS, FAULTS

@@ -181,3 +181,18 @@ def test_any_turn_ends_once_with_every_step_accounted_for(
         assert "died" not in each.reason
         assert each.status == "passed" or (each.reason and result.outcome != "success")
         assert not each.usage.calls or all(by_id[d].status == "passed" for d in each.depends_on)
+
+
+async def test_steps_side_by_side_cannot_write_past_the_budget(planning, ask):
+    def all_that_it_may(request):
+        return Reply("abc " * request.body["max_tokens"], delay=0.05)
+
+    planning(*map(step, "abcdefgh")).worker = all_that_it_may
+    asked = await ask(
+        COMPLEX,
+        chat_run_cost_budget_usd=0.5,
+        chat_budget_output_estimate_tokens=300,
+        chat_llm_max_response_chars=0,
+        seizu_model_facts="local-model input=1 output=75 max_output=32000",
+    )
+    assert 0.3 < asked.usage.cost_usd <= 0.5

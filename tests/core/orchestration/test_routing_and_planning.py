@@ -142,7 +142,8 @@ async def test_a_plan_that_is_faulty_twice_is_repaired_and_says_so(
 ):
     model = planning(*steps)
     asked = await ask(COMPLEX)
-    assert (len(model.requests("planner")), shape(asked), asked.outcome) == (2, mended, "success")
+    assert (len(model.requests("planner")), shape(asked)) == (2, mended)
+    assert asked.outcome == ("partial" if "request" in repair else "success")
     assert [(e.code, repair in e.message) for e in asked.errors] == [("plan_repaired", True)]
     assert asked.of("plan")[0].repairs == [asked.errors[0].message]
 
@@ -158,6 +159,11 @@ async def test_a_last_step_that_only_sums_up_is_dropped(planning, ask):
     model = planning(step("a"), step("z", "a", goal="Summarize the findings"))
     asked = await ask(COMPLEX)
     assert (shape(asked), asked.errors, len(model.requests("planner"))) == ({"a": []}, [], 1)
+
+
+async def test_real_work_is_not_taken_for_a_summary(planning, ask):
+    planning(step("a"), step("z", "a", goal="Summarize the permissions of those roles"))
+    assert shape(await ask(COMPLEX)) == {"a": [], "z": ["a"]}
 
 
 async def test_loose_types_are_read_as_they_were_meant(planning, ask):
@@ -182,6 +188,7 @@ async def test_a_plan_sees_the_conversation_and_later_turns_see_only_its_answer(
     first = await ask(COMPLEX)
     await ask("Investigate those further", after=first)
     assert "Its answer: In sum [E1]." in model.requests("planner")[1].user_texts[0]
+    assert f"Earlier question: {COMPLEX}" in model.requests("worker")[-1].user_texts[0]
     await ask("Thanks", after=first)
     assert "Found it" not in json.dumps(model.provider.requests[-1].body)
 

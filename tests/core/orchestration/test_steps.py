@@ -174,6 +174,12 @@ async def test_what_follows_a_fan_out_gets_the_items_that_passed_and_hears_of_th
         (finding("MATCH (b:S3Buckets) RETURN b"), "empty result that proves nothing"),
         (lambda _: Reply("All is well."), "rests on no query"),
         (
+            lambda r: (
+                Reply("All is well.") if r.tool_results else Reply(calls=[Call("graph__schema")])
+            ),
+            "rests on no query",
+        ),
+        (
             lambda r: Reply("See CVE-2020-1234 [E1].") if r.tool_results else querying(PUBLIC),
             "No evidence holds CVE-2020-1234",
         ),
@@ -229,6 +235,7 @@ async def test_a_verifier_that_fails_is_reported_and_costs_no_result(planning, a
     planning(step("a")).verifier = lambda _: Reply("Looks fine")
     asked = await ask(COMPLEX)
     assert (statuses(asked), asked.caveat_codes) == ({"a": "passed"}, ["not_reviewed"])
+    assert asked.outcome == "partial"
 
 
 @pytest.mark.parametrize("reply", [Reply(""), Failure(403)])
@@ -370,3 +377,108 @@ async def test_a_stored_or_forked_turn_has_the_same_plan(planning, agent):
         (turn,) = await agent.client.turns(each)
         assert (turn.result.plan, turn.result.evidence) == (result.plan, result.evidence)
         assert len(turn.step_messages) == 4
+
+
+@pytest.mark.parametrize(
+    ("query", "said", "column", "items"),
+    [
+        (PUBLIC, "Of [E1], one qualifies.\n\n**Items:** [E1:2]", "", NAMES[1:2]),
+        (PUBLIC, "None of [E1] qualifies.\nItems: none", "", []),
+        ("RETURN 4 AS findings, 'x' AS cve", "See [E1].", "cve_id", ["x"]),
+        ("RETURN 4 AS findings, 'x' AS cve", "See [E1].", "", ["x"]),
+        (PUBLIC, "Only one qualifies [E1:1].", "", None),
+        ("RETURN 4 AS findings, 'x' AS name", "See [E1].", "cve", None),
+    ],
+)
+async def test_the_items_are_never_a_guess(planning, ask, query, said, column, items):
+    model = planning(step("a"), step("b", for_each="a", item_column=column))
+    model.workers["Do a"] = lambda r: Reply(said) if r.tool_results else querying(query)
+    asked = await ask(COMPLEX)
+    assert [each.item for each in asked.plan[2:]] == (items or [])
+    assert asked.outcome == ("partial" if items is None else "success")
+
+
+@pytest.mark.parametrize("values", ["['x', null, '']", "[null]"])
+async def test_rows_with_no_name_are_called_uncovered(planning, ask, values):
+    model = planning(step("a"), step("b", for_each="a"))
+    model.workers["Do a"] = finding(f"UNWIND {values} AS name RETURN name, 'y' AS other")
+    model.plans[0][1]["item_column"] = "name"
+    asked = await ask(COMPLEX)
+    assert (asked.outcome, asked.caveat_codes) == ("partial", ["not_covered"])
+
+
+@pytest.mark.parametrize(
+    "second", [Failure(403), Reply('{"passed": "no", "reason": "Wrong account."}')]
+)
+async def test_a_rejection_stands_until_a_verdict_lifts_it_and_reaches_the_worker_as_data(
+    planning, ask, second
+):
+    model, replies = (
+        planning(step("a")),
+        [second, Reply('{"passed": 0, "reason": "Wrong account."}')],
+    )
+    model.verifier = lambda _: replies.pop()
+    (only,) = (await ask(COMPLEX)).plan
+    assert (only.status, only.reason) == ("failed", "Wrong account.")
+    assert "```\nWrong account.\n```" in model.requests("worker")[-1].user_texts[-1]
+
+
+async def test_a_step_that_changed_something_is_not_tried_again(planning, agent):
+    model = planning(step("a"))
+    model.worker, model.verifier = making, rejecting("Not enough.")
+    result = await agent.client.ask(COMPLEX, bypass_confirmations=True).result()
+    assert (result.plan[0].attempts, len(result.changes), result.outcome) == (1, 1, "partial")
+    assert "spaces__create: " in model.requests("verifier")[0].user_texts[0]
+
+
+async def test_steps_get_all_the_piped_input(planning, ask):
+    model, piped = planning(step("a")), " ".join(f"host{n}" for n in range(4000))
+    await ask(COMPLEX, context=piped)
+    assert piped in model.requests("worker")[0].user_texts[0]
+
+
+async def test_in_a_small_window_every_step_still_reaches_the_synthesis(planning, ask):
+    model = planning(*map(step, "abcdefgh"))
+    model.worker = lambda r: (
+        Reply(f"{'word ' * 320}[{evidence_in(r)[0]}]") if r.tool_results else querying(PUBLIC)
+    )
+    asked = await ask(COMPLEX, chat_llm_context_window_tokens=4096)
+    assert len(re.findall(r"## \w \(passed\)", model.requests("synthesizer")[0].user_texts[0])) == 8
+    assert (len(asked.citations), "context_cut" in asked.caveat_codes) == (8, True)
+
+
+async def test_a_stop_keeps_the_findings_and_caveats_and_a_later_approval_works(
+    planning, agent_with
+):
+    agent, model = await agent_with(), planning(*map(step, "abcd"))
+
+    def doubtful(request):
+        return (
+            Reply(stall=True) if request.tool_results else querying("MATCH (b:S3Buckets) RETURN b")
+        )
+
+    model.workers = {"Do a": making, "Do b": doubtful}
+    turn, over = agent.client.ask(COMPLEX), set()
+    async for event in turn:
+        if event.type == "step" and event.step.status in ("passed", "waiting"):
+            over.add(event.step.id)
+        if event.type == "tool_result" and event.step_id == "b":
+            over.add("b")
+        if len(over) == 4:
+            turn.stop()
+    stopped = await turn.result()
+    assert ("**Do c**\n\nFound it" in stopped.answer, [c.code for c in stopped.caveats]) == (
+        True,
+        ["unknown_label"],
+    )
+    (asked,) = await agent.client.confirmations()
+    await agent.client.decide(asked.id, approve=True)
+    assert (await agent.client.resume(asked.id).result()).answer == "Done: Create the space Do a."
+
+
+async def test_the_next_turn_learns_what_an_abandoned_plan_found(planning, agent):
+    model = planning(step("a"), step("b"))
+    model.workers["Do a"] = making
+    paused = await agent.client.ask(COMPLEX).result()
+    await agent.client.ask("Go on", session_id=paused.session_id).result()
+    assert "Found it [E1]" in str(model.requests("assistant")[0].body["messages"])
