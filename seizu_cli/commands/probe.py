@@ -164,7 +164,7 @@ def budget(
     options.refuse_together("REQUEST", bool(requests), "--set", set_name is not None)
     ladder, target = _ladder(budgets, token_budgets), options.chosen_graph(demo, graph)
     texts = dict.fromkeys(checked_input(text, "")[0] for text in requests or ())
-    cases = [Question(id=str(number), question=text) for number, text in enumerate(texts, 1)]
+    cases = [Question(id=f"request-{n}", question=text) for n, text in enumerate(texts, 1)]
     if not cases:
         loaded = load_routing_set(options.named("--set", set_name) or BUNDLED_SET)
         cases, target = [*loaded.cases], target or loaded.graph
