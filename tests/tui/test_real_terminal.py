@@ -84,7 +84,8 @@ def test_the_first_frame_needs_nothing_heavy():
 
 
 def test_ctrl_c_in_the_editor_ends_only_the_editor(terminal):
-    child = terminal("--demo", VISUAL="sh -c 'echo EDITING; sleep 60'")
+    waiting = "import time; print('EDITING', flush=True); [time.sleep(0.1) for _ in range(900)]"
+    child = terminal("--demo", VISUAL=f'{sys.executable} -c "{waiting}"')
     child.expect_exact("810 nodes")
     child.send("my draft\x07")
     child.expect_exact("EDITING")
