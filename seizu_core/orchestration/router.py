@@ -19,7 +19,7 @@ _SEVERAL_TASKS = re.compile(
              | triage | step\ by\ step | in\ parallel | separately | posture
              | and\ (?:{_ANOTHER_TASK}|who|which|what|whether|how|why|where) )\b
       | \bplan\ (?:this|it|out) | \baudit\ (?!log)
-      | \?\s*\S.*\? | ;\s+\S | ^\s*(?:2[.)]|[-*])\s""",
+      | \?\s*\S.*(?:\?|,.*\band\b) | ;\s+\S | ^\s*(?:2[.)]|[-*])\s""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 

@@ -1,8 +1,9 @@
 """A planned turn at the command line."""
 
-from tests.support.fake_provider import Failure
+from tests.support.fake_provider import Failure, Reply
 from tests.support.planning import COMPLEX, Planning, step
 from tests.support.terminal import finished
+from tests.support.waiting import wait_until
 
 
 def test_a_pipe_gets_the_answer_and_stderr_the_progress(seizu, model_env):
@@ -28,3 +29,16 @@ def test_a_terminal_shows_each_steps_calls_live_and_later(terminal, model_env):
     assert all(text in live for text in ("b (after a) · Do b", "b ● E2 graph__query", "✓ b passed"))
     _, later = finished(terminal("sessions", "show"))
     assert all(text in later for text in ("✓ b passed", "larkspur-db-backups", "In sum"))
+
+
+def test_after_a_kill_the_session_goes_on_with_what_was_found(seizu, model_env):
+    model = Planning(model_env, step("a"), step("b", "a"))
+    model.workers["Do b"] = lambda _: Reply(stall=True)
+    process = seizu.start("ask", "--demo", COMPLEX)
+    wait_until(lambda: model.requests("worker", "Do b"))
+    process.kill()
+    process.wait()
+    assert seizu("ask", "-c", "Go on").out == "Directly.\n"
+    assert "Found it [E1]" in str(model.requests("assistant")[0].body["messages"])
+    plan = seizu("sessions", "show", "--json").json["turns"][0]["plan"]
+    assert [each["status"] for each in plan] == ["passed", "stopped"]

@@ -175,7 +175,6 @@ def test_each_phase_of_a_planned_turn_is_set_against_its_reservation(seizu, mode
     rows = [line.split()[:2] for line in ran.out.splitlines()]
     phases = [["router", "6"], ["planner", "6"], ["worker", "36"], ["verifier", "18"]]
     assert all(row in rows for row in phases)
-    assert "steps ran one at a time in 6 turns" in ran.out
     assert "Turns were cut or failed even at 50 tokens" in ran.out
     assert ran.out.endswith("  CHAT_BUDGET_OUTPUT_ESTIMATE_TOKENS=64\n")
 

@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from seizu_core.budget.limits import Amount, run_limits
-from seizu_core.budget.quote import Quote
 from seizu_core.evaluation.probes.arms import Arm
 from seizu_core.evaluation.probes.report import Spent
-from seizu_core.models.choice import context_window, output_ceiling
 from seizu_core.results import Usage
 from seizu_core.settings import Settings
 
@@ -23,7 +21,6 @@ class Grant:
     settings: Settings
     lowered: Amount
     """The limits that the cap lowered. The others are infinite."""
-    is_serial: bool
 
     def check(self, usage: list[Usage], ran_short: bool) -> None:
         """Well before a budget ends it shortens replies and hurries steps, so half is the line."""
@@ -74,12 +71,7 @@ class Allowance:
             changes["chat_run_cost_budget_usd"] = lowered.dollars
         if lowered.tokens < math.inf:
             changes["chat_run_token_budget"] = int(lowered.tokens)
-        spare = left - own - _overshoot(arm, own)
-        is_serial = (charges and spare.dollars < 0) or (bool(self.tokens) and spare.tokens < 0)
-        if is_serial:
-            changes["chat_orchestrator_max_parallel"] = 1
-        is_serial &= arm.settings.chat_orchestrator_max_parallel > 1
-        return Grant(arm.settings.model_copy(update=changes), lowered, is_serial)
+        return Grant(arm.settings.model_copy(update=changes), lowered)
 
 
 def _own_limits(arm: Arm) -> Amount:
@@ -89,20 +81,6 @@ def _own_limits(arm: Arm) -> Amount:
     dearest = max(rates, default=0)
     most = limits.tokens * dearest if dearest else math.inf
     return replace(limits, dollars=min(limits.dollars, most))
-
-
-def _overshoot(arm: Arm, own: Amount) -> Amount:
-    """How far calls that overlap can pass a turn's budget: by all but one, at full length."""
-    settings, replies = arm.settings, []
-    for facts in arm.facts:
-        window = context_window(settings, facts)
-        quote, longest = Quote(facts, window, 0), output_ceiling(settings, facts) or window
-        replies.append(quote.amount(longest) - quote.amount(0))
-    others = settings.chat_orchestrator_max_parallel - 1
-    return Amount(
-        others * min(own.dollars, max(reply.dollars for reply in replies)),
-        others * min(own.tokens, max(reply.tokens for reply in replies)),
-    )
 
 
 def _amount(paid: list[Usage]) -> Amount:

@@ -56,7 +56,6 @@ class Bench:
         self._allowance = allowance
         self._notes: list[str] = []
         self._left_out = 0
-        self._serial_turns = 0
         self._failures = 0
 
     def warn(self, note: str) -> None:
@@ -111,7 +110,6 @@ class Bench:
         )
         asked = Asked(result, seconds, calls)
         grant.check([call.usage for call in calls], asked.ran_short or asked.economised)
-        self._serial_turns += grant.is_serial and len(result.plan) > 1
         return asked
 
     async def call(self, arm: Arm, phase: str, trial: Callable[[], Awaitable[T]]) -> T:
@@ -137,11 +135,6 @@ class Bench:
         if self._left_out:
             trials = counted(self._left_out, "trial")
             notes.append(f"The figures leave out {trials} of a round that not every arm finished.")
-        if self._serial_turns:
-            notes.append(
-                f"So that the cap would hold, steps ran one at a time in "
-                f"{counted(self._serial_turns, 'turn')}. A higher cap lets them overlap."
-            )
         return {
             "cap_usd": self._allowance.dollars,
             "cap_tokens": self._allowance.tokens,

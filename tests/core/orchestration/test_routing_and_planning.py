@@ -32,6 +32,7 @@ def test_nearly_all_of_the_demo_suite_is_plainly_simple():
         "For each critical CVE, find the exposed workloads and their owners",
         "Which buckets are public? Who can write to them?",
         "1. List the admins\n2. List their keys",
+        "How ready are we for ransomware? Cover backups, entry points and admin access.",
         "word " * 41,
     ],
 )
