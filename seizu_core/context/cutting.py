@@ -20,7 +20,7 @@ def cut_to(messages: Sequence[Message], counter: TokenCounter, room: int) -> lis
         rounds = [i for i, m in enumerate(kept) if isinstance(m, AssistantMessage) and m.tool_calls]
         if len(rounds) < 2:
             raise ContextOverflowError(
-                "The question, the tools and the work so far do not fit the model's context window.",
+                "The question, tools and work so far do not fit the model's context window.",
                 hint="Shorten the question, use a larger model, "
                 "or correct CHAT_LLM_CONTEXT_WINDOW_TOKENS.",
             )

@@ -62,7 +62,7 @@ class ToolCall(Fold):
                 outcome,
                 rows,
                 literal(counted(warnings, "warning") * bool(warnings), "$warning"),
-                text.duration(result.seconds),
+                text.duration(result.seconds) if result.seconds else "",
                 result.change.summary if result.change else self._what,
             )
         )

@@ -116,7 +116,7 @@ def _about(graph: GraphOverview) -> Iterator[tuple[str, Text]]:
     name = "The demo, a made-up company" if graph.is_demo else graph.name
     yield "Graph", Text.assemble(plain(name, "bold"), f" · {size}")
     if graph.last_sync is None:
-        yield "Data", Text("Its age is unknown: no node has `lastupdated`.", "yellow")
+        yield "Data", Text("Its age is unknown: no lastupdated holds a plausible time.", "yellow")
     elif graph.is_stale:
         yield "Data", Text(f"Stale: last synced {age(graph.last_sync)}", "bold yellow")
     else:

@@ -87,7 +87,7 @@ async def test_condensed_evidence_is_reopened_and_cited_with_no_new_query(conver
     [
         ({"seizu_inline_result_bytes": 500}, True, "only a part of it"),
         ({"seizu_inline_result_bytes": 500}, False, "only a part of it"),
-        ({"chat_llm_context_max_messages": 2}, False, "without reading it again"),
+        ({"chat_llm_context_max_messages": 2}, False, "without its rows before it"),
     ],
 )
 async def test_a_claim_on_old_rows_that_the_model_cannot_see_gets_a_caveat(
