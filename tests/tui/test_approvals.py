@@ -7,6 +7,7 @@ import pytest
 from tests.support.acting import new_space
 from tests.support.analyst import analyst_at
 from tests.support.fake_provider import Reply
+from tests.support.waiting import Withheld
 
 
 @pytest.fixture
@@ -45,9 +46,12 @@ async def test_a_key_held_down_approves_only_what_was_seen(model, spaces, monkey
 
 
 async def test_a_prompt_does_not_take_the_keyboard_from_a_draft_and_the_queue_waits(model):
-    model.script(Reply(calls=[new_space()], delay=0.5), Reply("Made."), Reply("Next answer."))
+    model.script(
+        first := Withheld(Reply(calls=[new_space()])), Reply("Made."), Reply("Next answer.")
+    )
     async with analyst_at() as user:
         await user.types("Make a space\rWhat next?\rhalf a thought")
+        first.release()
         await user.sees("Approval Create the space Cloud. Ctrl+Y to review.", "Queued: What next?")
         assert (user.draft, len(model.requests)) == ("half a thought", 1)
         await user.presses("ctrl+y")

@@ -9,6 +9,7 @@ from seizu_cli.tui.conversation.blocks import finished_pieces
 from tests.support.analyst import analyst_at
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Failure, Reply
+from tests.support.waiting import Withheld
 
 PARAGRAPHS = [f"Paragraph {number}.\n\n" for number in range(2000)]
 
@@ -104,9 +105,11 @@ async def test_escape_hangs_up_at_once_and_sends_nothing_that_was_queued(model):
 
 
 async def test_queued_questions_are_sent_in_order(model):
-    model.script(Reply("One.", delay=0.5), Reply("Two."), Reply("Three."))
+    model.script(first := Withheld(Reply("One.")), Reply("Two."), Reply("Three."))
     async with analyst_at() as user:
-        await user.says("a\rb\rc", "Three.")
+        await user.says("a\rb\rc", "Queued: b Queued: c")
+        first.release()
+        await user.sees("Three.")
     assert questions_in(model.requests[-1]) == ["a", "b", "c"]
 
 

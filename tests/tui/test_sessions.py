@@ -4,6 +4,7 @@ import re
 
 from tests.support.analyst import analyst_at
 from tests.support.fake_provider import Reply
+from tests.support.waiting import Withheld
 
 
 async def test_search_finds_words_of_answers_and_sessions_are_renamed_and_deleted(model, store):
@@ -55,10 +56,12 @@ async def test_a_turn_runs_on_while_another_session_is_used(model, store):
 
 
 async def test_a_turn_that_ends_out_of_sight_says_so_and_is_whole(model):
-    model.script(Reply(["Word "] * 60 + ["The end."], gap=0.02))
+    model.script(slow := Withheld(Reply(["Word "] * 60 + ["The end."])))
     async with analyst_at() as user:
-        await user.says("Slow one", "Word")
+        await user.says("Slow one", "● Working")
         await user.presses("ctrl+n")
+        await user.sees("810 nodes")
+        slow.release()
         await user.sees("“Slow one” has finished.")
         await user.presses("ctrl+s")
         await user.says("", "The end.")
