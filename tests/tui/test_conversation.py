@@ -71,7 +71,7 @@ async def test_caveats_and_unsupported_claims_stand_out_and_are_copied_too(model
 
 
 async def test_scrolling_up_holds_still_and_warnings_below_are_announced(model):
-    model.script(Reply(PARAGRAPHS, gap=0.01))
+    model.script(Reply(PARAGRAPHS, gap=0.02, stall=True))
     async with analyst_at() as user:
         await user.says("Go on")
         events = lambda: len(user.app.desk.chat.logs[-1].events)  # noqa: E731

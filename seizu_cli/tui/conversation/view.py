@@ -80,11 +80,17 @@ class Conversation(VerticalScroll, can_focus=False):
         if target and target.region.overlaps(self.region.grow((3, 0, 3, 0))):
             target.focus(scroll_visible=False)
             if not target.region.overlaps(self.region.shrink((1, 0, 1, 0))):
-                self.scroll_relative(y=4 * step, animate=False)
+                self._scroll_by(4 * step)
         elif step < 0 or not self.is_following:
-            self.scroll_relative(y=3 * step, animate=False)
+            self._scroll_by(3 * step)
         else:
             self.screen.query_one("Composer").focus()
+
+    def action_page_up(self) -> None:
+        self._scroll_by(2 - self.size.height)
+
+    def action_page_down(self) -> None:
+        self._scroll_by(self.size.height - 2)
 
     def on_mount(self) -> None:
         self.watch(self, "virtual_size", self._on_move, init=False)
@@ -100,6 +106,10 @@ class Conversation(VerticalScroll, can_focus=False):
         self._on_move()
         if new_value < old_value:
             self.call_after_refresh(self._extend_if_near_top)
+
+    def _scroll_by(self, lines: int) -> None:
+        """At once: Textual would wait for a still screen, which a fast stream never leaves."""
+        self.scroll_relative(y=lines, animate=False, immediate=True)
 
     def _stops(self) -> list[Widget]:
         return [stop for stop in self.screen.focus_chain if self in stop.ancestors]

@@ -163,7 +163,7 @@ class Bench:
         self._status.show(desk)
         self.sidebar.show()
         await self.conversation.show(chat)
-        self.home.call_after_refresh(self._show_hint)
+        self._show_hint()
         if self.home.focused is None:
             self.composer.focus()
 
