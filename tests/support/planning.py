@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, must_answer, querying
 from tests.support.fake_provider import Call, Reply
 
@@ -56,6 +57,25 @@ def finding(query=PUBLIC, **reply):
         return Reply("Nothing.") if must_answer(request) else querying(query, **reply)
 
     return work
+
+
+def statuses(asked):
+    return {each.id: each.status for each in asked.plan}
+
+
+def rejecting(*reasons):
+    left = list(reasons)
+    return lambda request: as_json(request, {"passed": not left, "reason": left and left.pop(0)})
+
+
+def making(request):
+    """With the same id in every step, as a local server gives them."""
+    call = new_space(goal_of(request))
+    return (
+        Reply("Made.")
+        if request.tool_results
+        else Reply(calls=[Call(call.name, call.arguments, "call_0")])
+    )
 
 
 class Planning:
