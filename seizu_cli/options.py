@@ -103,7 +103,7 @@ def named(flag: str, value: str | None) -> str | None:
     return value
 
 
-def parsed_dollars(text: str | None) -> float | None:
+def parsed_dollars(text: str | None, flag: str = "--budget") -> float | None:
     """Zero is refused: as a setting it means no limit, which is the opposite of how it reads."""
     if text is None:
         return None
@@ -111,7 +111,7 @@ def parsed_dollars(text: str | None) -> float | None:
         if 0 < (amount := float(text.strip().removeprefix("$"))) < float("inf"):
             return amount
     raise UsageError(
-        f"--budget {text[:40]!r} is not a sum of dollars above zero.", hint="Example: --budget 0.50"
+        f"{flag} {text[:40]!r} is not a sum of dollars above zero.", hint=f"Example: {flag} 0.50"
     )
 
 

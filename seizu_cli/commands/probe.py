@@ -300,8 +300,4 @@ def _ladder(budgets: str | None, token_budgets: str | None) -> Ladder | None:
 
 
 def _dollars(flag: str, text: str) -> float:
-    try:
-        return options.parsed_dollars(text) or 0
-    except UsageError as error:
-        message, hint = (said.replace("--budget", flag) for said in (error.message, error.hint))
-        raise UsageError(message, hint=hint) from None
+    return options.parsed_dollars(text, flag) or 0

@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from seizu_core.budget.limits import Amount, without_reserve
@@ -58,7 +58,7 @@ class Ledger:
 
     def carry_over(self, used: Usage) -> None:
         """What a turn spent before it paused comes out of the same budget."""
-        self.spent += _amount(used, used.calls)
+        self.spent += Amount.of(used)
 
     def left(self, final: bool) -> Amount:
         """Only the final answer may use the reserve."""
@@ -118,7 +118,7 @@ class Ledger:
     def _settle(self, phase: str, reservation: Reservation) -> None:
         used = reservation.used
         self._open.remove(reservation)
-        self.spent += _amount(used, calls=1)
+        self.spent += replace(Amount.of(used), calls=1)
         if used.output_tokens:
             self._outputs[phase].append(used.output_tokens)
         waking, self._settled = self._settled, asyncio.Event()
@@ -135,10 +135,6 @@ class Ledger:
             f"The budget of {limit} has too little left for another call.",
             hint=f"{setting} sets it.",
         )
-
-
-def _amount(used: Usage, calls: int) -> Amount:
-    return Amount(used.cost_usd or 0, used.input_tokens + used.output_tokens, calls)
 
 
 def _shortest(quote: Quote) -> int:

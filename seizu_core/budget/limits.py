@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from seizu_core.models.facts import ModelFacts
+from seizu_core.results import Usage
 from seizu_core.settings import Settings
 
 _CALLS_OUTSIDE_STEPS = 8
@@ -15,6 +16,11 @@ class Amount:
     dollars: float = 0
     tokens: float = 0
     calls: float = 0
+
+    @classmethod
+    def of(cls, used: Usage) -> "Amount":
+        """A call with no price counts in tokens only."""
+        return cls(used.cost_usd or 0, used.input_tokens + used.output_tokens, used.calls)
 
     def __add__(self, other: "Amount") -> "Amount":
         return Amount(

@@ -7,7 +7,7 @@ from seizu_core.agent.actions import Actions
 from seizu_core.agent.loop import Pacer
 from seizu_core.agent.model_call import Means, ModelCaller
 from seizu_core.agent.transcript import Transcript
-from seizu_core.budget.limits import run_limits
+from seizu_core.budget.limits import Amount, run_limits
 from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage, parse_json
 from seizu_core.orchestration.plan import children_of, levels, workers_of
 from seizu_core.results import Step
@@ -78,9 +78,8 @@ class StepPacer(Pacer):
         return True
 
     def _has_used(self, times: float) -> bool:
-        used, step = self._transcript.usage, self._step
-        spent = (used.cost_usd or 0, used.input_tokens + used.output_tokens)
-        shares = zip(spent, (step.share_usd, step.share_tokens), strict=True)
+        spent, step = Amount.of(self._transcript.usage), self._step
+        shares = ((spent.dollars, step.share_usd), (spent.tokens, step.share_tokens))
         return any(part and share is not None and part >= share * times for part, share in shares)
 
 

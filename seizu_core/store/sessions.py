@@ -25,6 +25,13 @@ class Session(Frozen):
     profile_id: str | None = None
     """The profile that it is locked to."""
 
+    def refuse_other_graph(self, graph: str) -> None:
+        if graph != self.graph:
+            raise UsageError(
+                f"Session {self.id} is about the graph {self.graph}.",
+                hint="Leave out --graph and --demo to go on with it, or start a new session.",
+            )
+
 
 def new_id() -> str:
     # The leading letter keeps spreadsheets and YAML from reading an id as a number.

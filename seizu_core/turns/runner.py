@@ -136,9 +136,6 @@ async def _late(run: Run, asked: Confirmation) -> TurnResult:
 def _target(workspace: Workspace, named: str | None, session: Session | None) -> str:
     if session is None:
         return resolve_target(workspace.settings, named)
-    if named is not None and resolve_target(workspace.settings, named) != session.graph:
-        raise UsageError(
-            f"Session {session.id} is about the graph {session.graph}.",
-            hint="Leave out --graph and --demo to go on with it, or start a new session.",
-        )
+    if named is not None:
+        session.refuse_other_graph(resolve_target(workspace.settings, named))
     return session.graph

@@ -60,7 +60,6 @@ async def _identified(desk: Desk, node: Node) -> tuple[str, dict[str, Any]]:
         and MASK not in str(value)
     }
     named = {key: usable[key] for key in ("id", "name") if key in usable}
-    count = 0
     for keys in (dict([*named.items()][:1]), usable):
         match, params = _match(node["labels"], keys)
         ((count,),) = await _read(

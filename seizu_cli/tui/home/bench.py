@@ -102,10 +102,7 @@ class Bench:
         self.redraw_soon()
 
     async def ask(self, request: Request) -> None:
-        if not self.desk.chat.graph:
-            raise UsageError(
-                "No graph is chosen.", hint="/graph offers the demo, and /setup yours."
-            )
+        self.desk.chat.required_graph()
         if self.editing:
             await actions.turns.fork(self, self.editing, request.text)
         self.desk.chat.send(request)

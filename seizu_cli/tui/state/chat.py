@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.requests import Request
 from seizu_cli.tui.state.turn_log import TurnLog
+from seizu_core.errors import UsageError
 from seizu_core.events import StartEvent, UsageEvent
 from seizu_core.results import Confirmation
 from seizu_core.store.calls import SessionSpending
@@ -66,6 +67,13 @@ class Chat:
     def latest_answer(self) -> TurnLog | None:
         """A query that the user ran since then is no answer."""
         return next((log for log in reversed(self.logs) if not log.is_own_query), None)
+
+    def required_graph(self) -> str:
+        if not self.graph:
+            raise UsageError(
+                "No graph is chosen.", hint="/graph offers the demo, and /setup yours."
+            )
+        return self.graph
 
     async def load(self) -> None:
         """Afresh, since another process may have added to the session."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from seizu_cli.tui.launch import Launch
 from seizu_cli.tui.state.chat import Chat
-from seizu_core.errors import UsageError
 from seizu_core.results import Confirmation
 from seizu_core.store.sessions import Session
 from seizu_core.turns.front_end import FrontEndClient
@@ -38,11 +37,8 @@ class Desk:
         graph = None if launch.graph is None else await self.client.graph_named(launch.graph)
         if launch.resumes:
             session = await self.client.session(launch.session)
-            if graph not in (None, session.graph):
-                raise UsageError(
-                    f"Session {session.id} is about the graph {session.graph}.",
-                    hint="Leave out --graph and --demo to go on with it, or start a new session.",
-                )
+            if graph is not None:
+                session.refuse_other_graph(graph)
             self.chat = self.chat_of(session)
             self.chat.selection = self.selection
         else:

@@ -25,8 +25,8 @@ class Drawing(Widget):
 
     DEFAULT_CSS = "Drawing { height: auto; }"
 
-    def __init__(self, *renderables: RenderableType, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, *renderables: RenderableType) -> None:
+        super().__init__()
         self._parts = [*map(Part, renderables)]
         self._width = 0
         self._strips: list[Strip] = []

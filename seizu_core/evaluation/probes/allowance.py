@@ -84,6 +84,4 @@ def _own_limits(arm: Arm) -> Amount:
 
 
 def _amount(paid: list[Usage]) -> Amount:
-    return sum(
-        (Amount(u.cost_usd or 0, u.input_tokens + u.output_tokens, u.calls) for u in paid), Amount()
-    )
+    return sum(map(Amount.of, paid), Amount())

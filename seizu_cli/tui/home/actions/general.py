@@ -48,13 +48,14 @@ async def do_thinking(bench: Bench) -> None:
 async def do_schema(bench: Bench) -> None:
     from seizu_cli.tui.pages.schema import SchemaPage
 
-    await bench.app.push_screen(SchemaPage(bench, await bench.desk.client.schema(_graph(bench))))
+    schema = await bench.desk.client.schema(bench.desk.chat.required_graph())
+    await bench.app.push_screen(SchemaPage(bench, schema))
 
 
 async def do_reports(bench: Bench) -> None:
     from seizu_cli.tui.pages.reports import open_report
 
-    await open_report(bench, _graph(bench))
+    await open_report(bench, bench.desk.chat.required_graph())
 
 
 async def do_theme(bench: Bench) -> None:
@@ -87,9 +88,3 @@ async def do_exit(bench: Bench) -> None:
     if not running or await bench.app.push_screen_wait(question) is True:
         used = (chat.session_id for chat in (bench.desk.chat, *reversed(bench.desk.chats)))
         bench.app.exit(next(filter(None, used), None))
-
-
-def _graph(bench: Bench) -> str:
-    if (graph := bench.desk.chat.graph) is None:
-        raise UsageError("No graph is chosen.", hint="/graph offers the demo, and /setup yours.")
-    return graph
