@@ -13,7 +13,7 @@ _PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4")
 
 def _install(session: nox.Session) -> None:
     tools = nox.project.dependency_groups(nox.project.load_toml("pyproject.toml"), "check", "dev")
-    session.install("--constraint", "constraints.txt", "--editable", ".", *tools)
+    session.install("--constraint", "constraints.txt", "--editable", ".[server]", *tools)
 
 
 @nox.session
@@ -66,6 +66,6 @@ def constraints(session: nox.Session) -> None:
     """Rewrite constraints.txt with the newest versions that fit."""
     session.run(
         *("uv", "pip", "compile", "pyproject.toml", "--group", "check", "--group", "dev"),
-        *("--universal", "--upgrade", "--no-header", "--no-annotate", "--quiet"),
+        *("--all-extras", "--universal", "--upgrade", "--no-header", "--no-annotate", "--quiet"),
         *("--output-file", "constraints.txt"),
     )

@@ -16,13 +16,13 @@ from seizu_cli.runtime import GLOBAL_OPTIONS, is_interactive
 if TYPE_CHECKING:
     from seizu_cli.render.readers import Reader
     from seizu_core.results import Confirmation, TurnResult
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
     from seizu_core.turns.turn import Turn
 
 _PROMPT = "Approve? y, n, or say what to do instead [n]: "
 
 
-async def follow(client: LocalClient, turn: Turn, as_json: bool, as_stream: bool) -> TurnResult:
+async def follow(client: FrontEndClient, turn: Turn, as_json: bool, as_stream: bool) -> TurnResult:
     from seizu_cli.render.readers import print_remarks
     from seizu_cli.render.receipt import Receipt
 
@@ -69,7 +69,7 @@ def command(*words: str) -> str:
     return shlex.join(["seizu", *GLOBAL_OPTIONS, "confirmations", *words])
 
 
-async def _put_to_user(client: LocalClient, waiting: list[Confirmation]) -> list[Confirmation]:
+async def _put_to_user(client: FrontEndClient, waiting: list[Confirmation]) -> list[Confirmation]:
     """Returns those that the user left undecided."""
     from seizu_cli.render.changes import print_proposal
 

@@ -14,8 +14,8 @@ from seizu_cli.output import complain
 from seizu_core.errors import SeizuError
 from seizu_core.settings.secrets import redact
 
-_GLOBAL = ("--env-file", "--role", "--as")
-_HAVE_THEIR_OWN_ROLE = (["ask"], ["users"])
+_GLOBAL = ("--env-file", "--role", "--as", "--server")
+_HAVE_THEIR_OWN_ROLE = (["ask"], ["users"], ["tokens"])
 
 
 class RootGroup(TyperGroup):

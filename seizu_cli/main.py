@@ -52,6 +52,9 @@ def _global_options(
     user: Annotated[
         str | None, typer.Option("--as", metavar="USER", help="Act as this user.")
     ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Use this Seizu server, or `none`.")
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
@@ -66,6 +69,9 @@ def _global_options(
     if user := options.named("--as", user):
         os.environ["SEIZU_USER"] = user
         GLOBAL_OPTIONS.extend(("--as", user))
+    if server := options.named("--server", server):
+        os.environ["SEIZU_SERVER"] = server
+        GLOBAL_OPTIONS.extend(("--server", server))
     texts = (graph, session, model, profile, effort, budget)
     if command := context.invoked_subcommand:
         if demo or continue_ or any(text is not None for text in texts):

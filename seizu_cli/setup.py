@@ -71,11 +71,11 @@ def _default_profile() -> Profile | None:
     """Found without the settings, which may be in the middle of a repair."""
     from seizu_core.models.profiles import Profiles
     from seizu_core.settings.folders import Folders
-    from seizu_core.store.database import Database
+    from seizu_core.store.sqlite import Sqlite
 
-    if not (path := Folders.locate().database).exists():
+    if not (folders := Folders.locate()).database.exists():
         return None
-    with closing(Database(path)) as database:
+    with closing(Sqlite(folders)) as database:
         return Profiles(database).default()
 
 

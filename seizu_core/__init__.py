@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from seizu_core.connecting import connect
     from seizu_core.errors import SeizuError
     from seizu_core.events import Event
     from seizu_core.results import QueryResult, TurnResult
     from seizu_core.settings import load_settings
     from seizu_core.tools.custom import tool
-    from seizu_core.turns.client import Client, connect
+    from seizu_core.turns.client import Client
     from seizu_core.turns.turn import Turn
 
 __version__ = "0.1.0"
@@ -33,7 +34,7 @@ _HOMES = {
     "SeizuError": "errors",
     "Turn": "turns.turn",
     "TurnResult": "results",
-    "connect": "turns.client",
+    "connect": "connecting",
     "load_settings": "settings",
     "tool": "tools.custom",
 }

@@ -29,6 +29,13 @@ class NotFoundError(UsageError):
     code = "not_found"
 
 
+def missing_extra(what: str) -> UsageError:
+    return UsageError(
+        f"{what} needs packages that are not installed.",
+        hint='In Seizu\'s checkout, run: pip install ".[server]"',
+    )
+
+
 class InputFileError(UsageError):
     """A user's file cannot be read. The message names the file, and the line if there is one."""
 
@@ -61,6 +68,22 @@ class StoreError(SeizuError):
 
 class SessionBusyError(SeizuError):
     code = "session_busy"
+
+
+class TooBusyError(SeizuError):
+    """A limit on rate or concurrency. The same request may succeed later."""
+
+    code = "too_busy"
+
+
+class AuthenticationError(BlockedError):
+    code = "unauthenticated"
+
+
+class ServerUnavailableError(SeizuError):
+    """Seizu's server, or something that it rests on, cannot be reached now."""
+
+    code = "unavailable"
 
 
 class GraphError(SeizuError):

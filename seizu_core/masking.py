@@ -23,7 +23,8 @@ _SHAPES = [
         r"(?P<keep>)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z)",
         r"(?P<keep>)(?<![\w-])(?:eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*|gh[pousr]_\w{30,}"
         r"|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}"
-        r"|sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|AIza[\w-]{35}|npm_\w{36})",
+        r"|sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|AIza[\w-]{35}|npm_\w{36}"
+        r"|seizu_[0-9a-f]{12}_[\w-]{43})",
         r"(?P<keep>://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)",
         r"(?P<keep>hooks\.slack\.com/services/)[\w/]+",
         r"(?P<keep>\b(?:Bearer|Basic) )(?=[a-z]*[A-Z0-9]\w*?[A-Z0-9])[\w.~+/=-]{16,}",

@@ -192,6 +192,8 @@ class Step(Frozen):
     is_out_of_budget: bool = False
     share_usd: float | None = None
     share_tokens: int | None = None
+    share_calls: int | None = None
+    """Only on another worker, where the three shares are limits that it cannot pass."""
     usage: Usage = Usage()
 
     @property

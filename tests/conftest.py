@@ -18,7 +18,15 @@ from tests.support.fake_provider import FakeProvider
 
 pytest_plugins = [
     f"tests.support.{name}"
-    for name in ("asking", "acting", "planning", "neo4j_fixtures", "terminal")
+    for name in (
+        "asking",
+        "acting",
+        "planning",
+        "neo4j_fixtures",
+        "terminal",
+        "services",
+        "serving",
+    )
 ]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -27,7 +35,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _OUTSIDE = re.compile(
     r"(ACTION_CONFIRMATION|CHAT|NEO4J|QUERY_VALIDATOR|SEIZU(?!_TEST)|ANTHROPIC|OPENAI)_.*|.*_(API_KEY|PROXY)"
-    r"|NO_COLOR|FORCE_COLOR|COLUMNS",
+    r"|(OIDC|OTEL|TELEMETRY|TEMPORAL)_.*|API_REQUEST_TIMEOUT|NO_COLOR|FORCE_COLOR|COLUMNS",
     re.IGNORECASE,
 )
 

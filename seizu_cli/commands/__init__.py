@@ -8,7 +8,7 @@ import typer
 
 _NAMES = (
     "ask query recheck eval probe usage init doctor graph tools reports plugins sessions "
-    "confirmations audit roles users profiles config keys"
+    "confirmations audit roles users profiles config keys serve worker tokens database"
 ).split()
 
 

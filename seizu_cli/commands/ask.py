@@ -16,7 +16,7 @@ from seizu_core.errors import BlockedError
 
 if TYPE_CHECKING:
     from seizu_core.results import Outcome, TurnResult
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 
 def ask(
@@ -50,7 +50,7 @@ def ask(
     Text that is piped in becomes context for the question.
     """
 
-    async def answer(client: LocalClient) -> TurnResult:
+    async def answer(client: FrontEndClient) -> TurnResult:
         resumed = await client.session(session) if continue_ or session is not None else None
         turn = client.ask(
             text,

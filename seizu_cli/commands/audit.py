@@ -1,7 +1,7 @@
 """seizu audit"""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from seizu_core.errors import UsageError
 
 app = noun("Read the log of who asked, decided and changed what.")
 _KINDS = "send, request, decision, bypass, change, refusal or failure."
+_PAGE = 1000
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
@@ -37,17 +38,9 @@ def list_(
 
     format_ = options.Format.JSON if as_json else format_
     is_export = format_ not in (None, options.Format.TABLE)
-    found = call(
-        "audit__list",
-        limit=limit or (10**9 if is_export else 50),
-        kind=kind,
-        user=user,
-        session_id=session,
-        action=action,
-        since=_moment(since),
-        until=_moment(until),
-    )
-    entries = found["entries"]
+    filters = {"kind": kind, "user": user, "session_id": session, "action": action}
+    filters |= {"since": _moment(since), "until": _moment(until)}
+    entries, has_more = _entries(limit or (10**9 if is_export else 50), filters)
     if format_ is options.Format.JSON:
         say_json(entries)
     elif is_export:
@@ -56,8 +49,18 @@ def list_(
     else:
         columns = {name: name for name in ("at", "kind", "user", "action", "summary")}
         print_listing(entries, False, columns, "No entry matches.", {"at": local_time})
-    if found["truncated"]:
+    if has_more:
         note(f"These are the latest {len(entries):,}. Raise --limit for more.")
+
+
+def _entries(most: int, filters: dict[str, str | None]) -> tuple[list[dict[str, Any]], bool]:
+    entries: list[dict[str, Any]] = []
+    while True:
+        before, limit = entries[-1]["id"] if entries else None, min(most - len(entries), _PAGE)
+        found = call("audit__list", limit=limit, before_id=before, **filters)
+        entries += found["entries"]
+        if not found["truncated"] or len(entries) == most:
+            return entries, found["truncated"]
 
 
 def _moment(text: str | None) -> str | None:

@@ -16,7 +16,7 @@ from seizu_core.errors import BlockedError
 
 if TYPE_CHECKING:
     from seizu_core.results import Confirmation
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 app = noun("Approve or deny the changes that the agent asks to make.")
 Id = Annotated[str, typer.Argument(metavar="ID")]
@@ -33,7 +33,7 @@ def list_(
     from seizu_cli.render.rows import local_time, print_listing
     from seizu_core.access.confirmations import OPEN
 
-    async def work(client: LocalClient) -> list[Confirmation]:
+    async def work(client: FrontEndClient) -> list[Confirmation]:
         return await client.confirmations(session and (await client.session(session)).id)
 
     found = [c for c in with_client(work) if every or c.status in OPEN]
@@ -66,7 +66,7 @@ def approve(
 ) -> None:
     """Approve changes, make them, and go on with the turn that asked."""
 
-    async def work(client: LocalClient) -> int:
+    async def work(client: FrontEndClient) -> int:
         from seizu_core.access.confirmations import OPEN, is_live_denial
 
         # All or none: an approval that is left unused could be used later, with no prompt.
@@ -98,7 +98,7 @@ def deny(
 ) -> None:
     """Deny changes. No model is called unless you resume."""
 
-    async def work(client: LocalClient) -> list[Confirmation]:
+    async def work(client: FrontEndClient) -> list[Confirmation]:
         return [await client.decide(id_, approve=False, reason=reason) for id_ in ids]
 
     decided = with_client(work)
@@ -116,7 +116,7 @@ def resume(
 ) -> None:
     """Go on with a paused turn. It asks again for what is undecided or has expired."""
 
-    async def work(client: LocalClient) -> int:
+    async def work(client: FrontEndClient) -> int:
         return exit_code(await follow(client, client.resume(confirmation_id), as_json, as_stream))
 
     raise typer.Exit(with_client(work))

@@ -8,7 +8,7 @@ import typer
 
 from seizu_cli import exits, options
 from seizu_cli.output import note, say, say_json
-from seizu_cli.runtime import with_client
+from seizu_cli.runtime import with_local_client
 from seizu_core.text import counted, shorten
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def evaluate(
                 note(_line(attempt))
 
     try:
-        with_client(work, chat_run_cost_budget_usd=options.parsed_dollars(budget))
+        with_local_client(work, chat_run_cost_budget_usd=options.parsed_dollars(budget))
     finally:
         if done:  # What was paid for is reported even after Ctrl-C.
             _print(report | summary(done), done, as_json)

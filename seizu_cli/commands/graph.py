@@ -13,7 +13,7 @@ from seizu_cli import options
 from seizu_cli.groups import noun
 from seizu_cli.output import note, say, say_json
 from seizu_cli.render.progress import advancing, progress_bar
-from seizu_cli.runtime import confirm, with_client
+from seizu_cli.runtime import confirm, local_settings, with_client, with_local_client
 from seizu_core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -86,11 +86,16 @@ def snapshot(name: NewName, graph: options.GraphName = None, as_json: options.Js
 
 @app.command("list")
 def list_(as_json: options.Json = False) -> None:
-    """List the embedded graphs."""
+    """List the embedded graphs, or those that the server offers."""
     from seizu_cli.render.rows import local_time, print_listing
     from seizu_core.errors import GraphUnavailableError
+    from seizu_core.settings import load_settings
     from seizu_core.text import age
 
+    if load_settings().seizu_server:
+        offered = [{"id": name} for name in with_client(lambda c: c.surroundings()).graphs]
+        print_listing(offered, as_json, {"name": "id"}, "The server offers no graph.")
+        return
     library, items = _library(), []
     for name in library.names():
         try:
@@ -120,7 +125,8 @@ def schema(
     from seizu_core.masking import Masker
     from seizu_core.settings import load_settings
 
-    _, found = _open(options.chosen_graph(demo, graph, named), refresh)
+    target = options.chosen_graph(demo, graph, named)
+    found = with_client(lambda client: client.schema(target, refresh=refresh))
     print_schema(found, label or [], Masker(load_settings().seizu_masked_properties), as_json)
 
 
@@ -175,17 +181,16 @@ def remove(
 
 def _library() -> GraphLibrary:
     from seizu_core.graph.embedded.library import GraphLibrary
-    from seizu_core.settings import load_settings
 
-    return GraphLibrary(load_settings())
+    return GraphLibrary(local_settings())
 
 
-def _open(target: str | None, refresh: bool = False) -> tuple[Graph, GraphSchema]:
+def _open(target: str | None) -> tuple[Graph, GraphSchema]:
     async def work(client: LocalClient) -> tuple[Graph, GraphSchema]:
         graph = await client.graph(target)
-        return graph, await graph.schema(refresh=refresh)
+        return graph, await graph.schema()
 
-    return with_client(work)
+    return with_local_client(work)
 
 
 def _build(name: str, records: Iterable[Record], source: str) -> Manifest:

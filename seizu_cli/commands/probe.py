@@ -11,6 +11,7 @@ import typer
 from seizu_cli import exits, options
 from seizu_cli.commands.evaluate import FirstCases, Only, Repeat
 from seizu_cli.output import note, say_json
+from seizu_cli.runtime import local_settings
 from seizu_core.errors import UsageError
 from seizu_core.text import shorten
 
@@ -235,9 +236,8 @@ def _run(make: Callable[[Bench], Probe], cap: str, cap_tokens: int | None, as_js
     from seizu_core.evaluation.probes.allowance import Allowance
     from seizu_core.evaluation.probes.bench import Bench
     from seizu_core.evaluation.probes.client import ProbeClient
-    from seizu_core.settings import load_settings
 
-    client = ProbeClient(load_settings(), lambda message: note(f"{message}…"))
+    client = ProbeClient(local_settings(), lambda message: note(f"{message}…"))
     bench = Bench(client, Allowance(_dollars("--cap", cap), cap_tokens), note)
     reports: list[Report] = []
 

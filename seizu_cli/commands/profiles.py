@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -18,7 +18,7 @@ from seizu_core.text import dollars
 
 if TYPE_CHECKING:
     from seizu_core.models.profile import Profile
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 T = TypeVar("T")
 app = noun("Keep named choices of model, effort and cost cap.")
@@ -41,7 +41,7 @@ def list_(as_json: options.Json = False) -> None:
     """List the profiles."""
     from seizu_cli.render.profiles import print_profiles
 
-    found, ceiling = _with(lambda c: (c.profiles.all(), c.settings.chat_run_cost_budget_usd))
+    found, ceiling = _with_ceiling(lambda client: client.list_profiles())
     print_profiles(found, ceiling, as_json)
 
 
@@ -56,24 +56,9 @@ def show(
 ) -> None:
     """Show a profile, with the model and effort of each stage."""
     from seizu_cli.render.profiles import print_lineup
-    from seizu_core.models.lineup import from_profile
 
-    async def work(client: LocalClient) -> None:
-        if name is not None:
-            if version is not None:
-                await client.profile_history(name)  # An older version needs the same permission.
-            profile = client.profiles.get(name, version)
-            print_lineup(profile, from_profile(client.settings, profile, effort), as_json)
-            return
-        if version is not None:
-            raise UsageError("--version needs a profile.", hint="Give its name.")
-        lineup = client.lineup(effort=effort)
-        if lineup is None:
-            raise UsageError("No model is configured.", hint="Run `seizu init`.")
-        usual = client.profiles.get(lineup.profile_id) if lineup.profile_id else None
-        print_lineup(usual, lineup, as_json)
-
-    with_client(work)
+    view = with_client(lambda client: client.view_profile(name, version, effort))
+    print_lineup(view.profile, view.lineup, as_json)
 
 
 @app.command()
@@ -98,14 +83,7 @@ def create(
         *(name, model, description, effort, efforts, economy_model, economy_effort, budget),
         *(stage_model, stage_effort, enabled),
     )
-    if default and enabled is False:
-        raise UsageError("A disabled profile cannot be the default.", hint="Leave out one flag.")
-
-    def work(client: LocalClient) -> Profile:
-        saved = client.profiles.save(flags.applied_to(None), comment=comment)
-        return client.profiles.make_default(saved.id) if default else saved
-
-    _save(work, as_json)
+    _save(lambda c: c.save_profile(flags.applied_to(None), None, comment, default), as_json)
 
 
 @app.command()
@@ -135,10 +113,9 @@ def edit(
     if flags == ProfileFlags():
         raise UsageError("Nothing is changed.", hint="`seizu profiles edit -h` lists the options.")
 
-    def work(client: LocalClient) -> Profile:
-        old = client.profiles.get(profile)
-        new = flags.applied_to(old.settings())
-        return client.profiles.save(new, replacing=old, comment=comment)
+    async def work(client: FrontEndClient) -> Profile:
+        old = await _profile(client, profile)
+        return await client.save_profile(flags.applied_to(old.settings()), old, comment, False)
 
     _save(work, as_json)
 
@@ -146,7 +123,7 @@ def edit(
 @app.command("default")
 def make_default(name: Name) -> None:
     """Choose the profile that new sessions get."""
-    profile = _with(lambda client: client.profiles.make_default(name))
+    profile = with_client(lambda client: client.set_default_profile(name))
     note(f"New sessions now use {profile.name}.")
 
 
@@ -165,27 +142,33 @@ def restore(
     as_json: options.Json = False,
 ) -> None:
     """Save an older version as the newest."""
-    _save(lambda client: client.profiles.restore(name, version), as_json)
+    _save(lambda client: client.restore_profile(name, version), as_json)
 
 
 @app.command()
 def delete(name: Name, yes: options.Yes = False) -> None:
     """Delete a profile with its history. Its sessions can be read, but not continued."""
-    found = _with(lambda client: client.profiles.get(name))
+    found = with_client(lambda client: _profile(client, name))
     confirm(f"Delete the profile {found.name}? Its sessions cannot be continued then.", yes)
-    _with(lambda client: client.profiles.delete(found.id))
+    with_client(lambda client: client.delete_profile(found.id))
     note(f"Deleted the profile {found.name}.")
 
 
-def _with(work: Callable[[LocalClient], T]) -> T:
-    async def run(client: LocalClient) -> T:
-        return work(client)
+async def _profile(client: FrontEndClient, name: str) -> Profile:
+    profile = (await client.view_profile(name)).profile
+    assert profile
+    return profile
+
+
+def _with_ceiling(work: Callable[[FrontEndClient], Awaitable[T]]) -> tuple[T, float]:
+    async def run(client: FrontEndClient) -> tuple[T, float]:
+        return await work(client), (await client.surroundings()).cost_ceiling_usd
 
     return with_client(run)
 
 
-def _save(work: Callable[[LocalClient], Profile], as_json: bool) -> None:
-    saved, ceiling = _with(lambda client: (work(client), client.settings.chat_run_cost_budget_usd))
+def _save(work: Callable[[FrontEndClient], Awaitable[Profile]], as_json: bool) -> None:
+    saved, ceiling = _with_ceiling(work)
     if as_json:
         say_json(saved.model_dump())
     note(f"Saved version {saved.version} of {saved.name}{', the default' * saved.is_default}.")

@@ -13,7 +13,7 @@ from seizu_core.text import counted, shorten
 
 if TYPE_CHECKING:
     from seizu_core.evidence.drift import Comparison
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 _ROWS_SHOWN = 50
 
@@ -30,7 +30,7 @@ def recheck(
     """
     from seizu_core.turns.recheck import recheck as rerun
 
-    async def work(client: LocalClient) -> tuple[str, list[Comparison]]:
+    async def work(client: FrontEndClient) -> tuple[str, list[Comparison]]:
         found = await client.session(session)
         return found.id, await rerun(client, found, options.chosen_graph(demo, graph))
 

@@ -15,7 +15,7 @@ from seizu_cli.runtime import confirm, with_client
 if TYPE_CHECKING:
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 app = noun("Look back at saved conversations.")
 Most = Annotated[int, typer.Option("--limit", "-n", min=1, max=10**9, help="The most sessions.")]
@@ -96,7 +96,7 @@ def rename(
 ) -> None:
     """Give a session a new title."""
 
-    async def work(client: LocalClient) -> None:
+    async def work(client: FrontEndClient) -> None:
         found = await client.session(session)
         await client.rename_session(found, " ".join(title))
         note(f"Renamed session {found.id}.")
@@ -114,7 +114,7 @@ def delete(session: options.SessionId, yes: options.Yes = False) -> None:
 
 
 def _load(reference: str | None) -> tuple[Session, list[StoredTurn]]:
-    async def work(client: LocalClient) -> tuple[Session, list[StoredTurn]]:
+    async def work(client: FrontEndClient) -> tuple[Session, list[StoredTurn]]:
         session = await client.session(reference)
         return session, await client.turns(session)
 

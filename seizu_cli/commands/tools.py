@@ -14,8 +14,7 @@ from seizu_cli.output import note, remark, say, say_json
 from seizu_cli.runtime import with_client
 
 if TYPE_CHECKING:
-    from seizu_core.extensions.catalogue import Catalogue
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 app = noun("Find, run and save parameterised queries.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Such as s3__public_buckets.")]
@@ -31,8 +30,7 @@ def list_(
     """List the saved queries."""
     from seizu_cli.render.rows import print_listing
 
-    catalogue = with_client(_catalogue)
-    found = catalogue.search(" ".join(search), 10) if search else list(catalogue)
+    found = with_client(lambda client: client.saved_queries(" ".join(search or ()) or None))
     items = [query.model_dump() | {"takes": query.takes} for query in found]
     columns = {"name": "id", "parameters": "takes", "finds": "name"}
     print_listing(items, as_json, columns, "No saved query is about that.")
@@ -43,7 +41,7 @@ def show(name: Name, version: options.Version = None, as_json: options.Json = Fa
     """Show a saved query's Cypher, parameters and example questions."""
     from seizu_core.extensions.saved_query import SavedQuery
 
-    ids = toolsets.ids_of(name if "__" in name else with_client(_catalogue).get(name).id)
+    ids = toolsets.ids_of(name if "__" in name else with_client(lambda c: c.saved_query(name)).id)
     found = call("toolsets__get_tool" + "_version" * bool(version), **ids, version=version)
     query = SavedQuery(**{field: found[field] for field in SavedQuery.model_fields})
     if as_json:
@@ -94,8 +92,8 @@ def run(
 
     target = options.chosen_graph(demo, graph)
 
-    async def work(client: LocalClient) -> int:
-        query = client.catalogue.get(name)
+    async def work(client: FrontEndClient) -> int:
+        query = await client.saved_query(name)
         textual = tuple(p.name for p in query.parameters if p.type == "string")
         arguments = {"name": query.id, "params": options.parsed_params(param, textual)}
         evidence = await client.read_with_tool(
@@ -113,7 +111,3 @@ def run(
 
 
 app.add_typer(toolsets.app)
-
-
-async def _catalogue(client: LocalClient) -> Catalogue:
-    return client.catalogue

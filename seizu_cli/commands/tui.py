@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from seizu_cli.groups import print_trace_if_wanted
 from seizu_cli.output import note
+from seizu_cli.runtime import GLOBAL_OPTIONS
 from seizu_cli.tui.app import SeizuApp
 from seizu_cli.tui.failures import FAULTS
 from seizu_cli.tui.launch import Launch
@@ -24,16 +26,16 @@ def open_app(launch: Launch, budget: float | None) -> None:
     if app.fault:
         raise app.fault
     if session_id:
-        note(f"To go on: seizu --session {session_id}")
+        note(f"To go on: {shlex.join(['seizu', *GLOBAL_OPTIONS, '--session', session_id])}")
 
 
 def build_app(launch: Launch, budget: float | None = None) -> SeizuApp:
     def connect(notify: Callable[[str], None]) -> FrontEndClient:
+        from seizu_core.connecting import open_client
         from seizu_core.settings import load_settings
-        from seizu_core.turns.local import LocalClient
 
         settings = load_settings(chat_run_cost_budget_usd=budget)
-        import_module("seizu_core.turns.runner")  # Now, so that the first question freezes nothing.
-        return LocalClient(settings, notify)
+        import_module("seizu_core.turns.run")  # Now, so that the first question freezes nothing.
+        return open_client(settings, notify)
 
     return SeizuApp(connect, launch)

@@ -14,7 +14,7 @@ from seizu_core.text import counted
 
 if TYPE_CHECKING:
     from seizu_core.budget.report import UsageReport
-    from seizu_core.turns.local import LocalClient
+    from seizu_core.turns.front_end import FrontEndClient
 
 _USUAL_DAYS = 30
 
@@ -43,7 +43,7 @@ def usage(
     if days is None:
         days = _USUAL_DAYS if session is None else 0
 
-    async def work(client: LocalClient) -> UsageReport:
+    async def work(client: FrontEndClient) -> UsageReport:
         return await client.usage(days, session)
 
     report = with_client(work)

@@ -60,6 +60,7 @@ class AuditLog:
         action: str | None = None,
         since: str | None = None,
         until: str | None = None,
+        before_id: int | None = None,
     ) -> list[Entry]:
         """The latest first. `session_id` and `action` may be the start of one."""
         filters = {
@@ -69,6 +70,7 @@ class AuditLog:
             f"substr(action, 1, {len(action or '')}) = ?": action,
             "at >= ?": since,
             "at < ?": until,
+            "id < ?": before_id,
         }
         given = {test: value for test, value in filters.items() if value is not None}
         rows = self._db.rows(

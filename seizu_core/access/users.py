@@ -4,15 +4,27 @@ from __future__ import annotations
 
 import getpass
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from seizu_core.access.permissions import ADMIN, BUILT_IN_ROLES, LOCAL_USER, PERMISSIONS, Actor
 from seizu_core.access.roles import Roles, full_name, permissions_of
-from seizu_core.errors import PermissionDeniedError
+from seizu_core.errors import NotFoundError, PermissionDeniedError
 from seizu_core.store.records import Record, Records, pick
 
 if TYPE_CHECKING:
     from seizu_core.store.database import Database
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Whom a server acts for, and what their bearer leaves them of their role."""
+
+    user_id: str
+    roles: tuple[str, ...] = ()
+    """Each takes away the permissions that it lacks."""
+    scopes: tuple[str, ...] = ()
+    """If there are any, only these permissions are left."""
 
 
 class Users:
@@ -20,7 +32,8 @@ class Users:
         self.records = Records(database, "user")
 
     def get(self, reference: str) -> Record:
-        return pick(self.records.latest(), reference, "user", "users")
+        found = self.records.find(reference)
+        return found or pick(self.records.latest(), reference, "user", "users")
 
 
 def acting(database: Callable[[], Database], user: str, role: str = "") -> Actor:
@@ -37,6 +50,18 @@ def acting(database: Callable[[], Database], user: str, role: str = "") -> Actor
         own = Roles(database()).get(found.body["role_id"])
         actor = Actor(found.id, found.name, own.name, permissions_of(own))
     return limited(actor, database, role) if role else actor
+
+
+def acting_as(database: Database, identity: Identity) -> Actor:
+    try:
+        actor = acting(lambda: database, identity.user_id)
+        for role in identity.roles:
+            actor = limited(actor, lambda: database, role)
+    except NotFoundError as gone:
+        raise PermissionDeniedError(gone.message) from None
+    if identity.scopes:
+        return actor.within(f"{actor.role} (scoped)", frozenset(identity.scopes), actor.limit)
+    return actor
 
 
 def limited(actor: Actor, database: Callable[[], Database], role: str) -> Actor:

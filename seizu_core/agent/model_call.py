@@ -30,6 +30,8 @@ from seizu_core.models.port import ModelRequest
 from seizu_core.models.usage import priced, reported_usage
 from seizu_core.results import Usage
 from seizu_core.settings import Settings
+from seizu_core.telemetry.genai import record_prompt, record_reply, tracing_chat, usage_attributes
+from seizu_core.telemetry.tracing import Span
 
 # While a request's bytes come to no more of the budget than this, they stand in for its tokens.
 _UNCOUNTED_SHARE = 1 / 16
@@ -100,7 +102,9 @@ class ModelCaller:
         while True:
             call, reply = await self._affordable(prompt, phase, final), ReplyAssembler()
             try:
-                await self._attempt(call, reply, on_text)
+                provider, session_id = call.choice.provider, self._transcript.session_id
+                with tracing_chat(provider, call.choice.name, phase, session_id) as span:
+                    await self._attempt(call, reply, on_text, span)
                 break
             except (ModelError, SettingsError) as error:
                 if reply.text.strip():  # A second attempt would show it twice.
@@ -177,13 +181,22 @@ class ModelCaller:
         message = f"{refusal.message} Trying once more with half of the conversation."
         self._emit(NoticeEvent(code="context_overflow", message=message))
 
-    async def _attempt(self, call: _Call, reply: ReplyAssembler, on_text: OnText) -> None:
+    async def _attempt(
+        self, call: _Call, reply: ReplyAssembler, on_text: OnText, span: Span
+    ) -> None:
         settings, model = self._settings, self._models.model(call.pick.model)
         await model.ready()
         async with self._ledger.reserve(call.phase, call.quote, final=call.final) as reservation:
             (limits := self._output_limits[model.name]).append(reservation.max_output)
             request = build_request(call.fitted, call.choice, call.pick.effort, limits, settings)
             self._report_on_request(call, request)
+            span.set(
+                {
+                    "gen_ai.request.max_tokens": request.max_tokens,
+                    "gen_ai.request.temperature": request.temperature,
+                }
+            )
+            record_prompt(span, request.system, request.messages)
             patience, refused = settings.chat_llm_timeout_seconds, False
             try:
                 await stream_into(reply, model, request, patience, self._emit, on_text)
@@ -202,6 +215,10 @@ class ModelCaller:
                         - call.quote.input_tokens,
                     )
                     self._emit(used)
+                    span.set(usage_attributes(reservation.used))
+                    record_reply(
+                        span, lambda: reply.message(model.name, set()), reply.finish_reason
+                    )
 
     def _report_on_request(self, call: _Call, request: ModelRequest) -> None:
         if call.fitted.cut:

@@ -38,6 +38,8 @@ class Ledger:
     def __init__(self, limits: Amount, settings: Settings) -> None:
         self.limits = limits
         self.spent = Amount()
+        self.lent = Amount()
+        """What steps in other processes may spend, each on a ledger of its own."""
         self.width = 0
         """How many steps are running."""
         self._settings = settings
@@ -60,10 +62,18 @@ class Ledger:
         """What a turn spent before it paused comes out of the same budget."""
         self.spent += Amount.of(used)
 
+    def lend(self, amount: Amount) -> None:
+        self.lent += amount.bounded()
+
+    def take_back(self, amount: Amount, used: Amount | None) -> None:
+        """If nobody knows what was used, as when its worker died, all of it counts as spent."""
+        self.lent -= amount.bounded()
+        self.spent += amount.bounded() if used is None else used
+
     def left(self, final: bool) -> Amount:
         """Only the final answer may use the reserve."""
         percent = 0 if final else self._settings.chat_run_reserve_percent
-        return without_reserve(self.limits, percent) - self.spent
+        return without_reserve(self.limits, percent) - self.spent - self.lent
 
     def can_pay(self, quote: Quote, final: bool) -> bool:
         """For the shortest useful reply, once the open calls have settled at no cost."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from seizu_core.models.facts import ModelFacts
 from seizu_core.results import Usage
@@ -21,6 +21,10 @@ class Amount:
     def of(cls, used: Usage) -> "Amount":
         """A call with no price counts in tokens only."""
         return cls(used.cost_usd or 0, used.input_tokens + used.output_tokens, used.calls)
+
+    def bounded(self) -> "Amount":
+        """With nothing for the dimensions that have no limit."""
+        return Amount(*(part if math.isfinite(part) else 0 for part in astuple(self)))
 
     def __add__(self, other: "Amount") -> "Amount":
         return Amount(

@@ -5,6 +5,7 @@ from typing import Any
 
 from seizu_core.text import compact_json
 
+DEFAULT_ROW_LIMIT = 1000
 MAX_RESULT_BYTES = 256 * 1024 * 1024
 
 

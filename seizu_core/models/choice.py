@@ -57,6 +57,10 @@ def facts_of(settings: Settings, name: str) -> ModelFacts:
     return _without_key(settings, name).facts
 
 
+def full_name_of(settings: Settings, name: str) -> str:
+    return name if name == "mock" else _without_key(settings, name).name
+
+
 def context_window(settings: Settings, facts: ModelFacts) -> int:
     return (
         settings.chat_llm_context_window_tokens

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, computed_field, model_validator
 
 from seizu_core.frozen import Frozen
 from seizu_core.settings.fields import Effort
@@ -67,6 +67,16 @@ class Profile(ProfileSettings):
     author: str
     comment: str
     saved_at: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def profile_id(self) -> str:
+        return self.id
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def current_version(self) -> int:
+        return self.version
 
     def settings(self) -> ProfileSettings:
         return ProfileSettings(**self.model_dump(include=set(ProfileSettings.model_fields)))

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeAlias
 from seizu_core.errors import NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.models.profile import Profile, ProfileSettings
 from seizu_core.store.database import Database
-from seizu_core.store.records import Record, Records, Write
+from seizu_core.store.records import ConflictError, Record, Records, Write
 from seizu_core.store.sessions import new_id
 from seizu_core.text import closest, did_you_mean, shorten
 
@@ -69,7 +69,7 @@ class Profiles:
         id_ = replacing.id if replacing else new_id()
         with self._changing("save") as commit:
             if (namesake := self.find(settings.name)) and namesake.id != id_:
-                raise UsageError(
+                raise ConflictError(
                     f"There is already a profile called {namesake.name}.",
                     hint="Choose another name, or change it with `seizu profiles edit`.",
                 )
@@ -112,7 +112,7 @@ class Profiles:
         if default is None or default.id != id_:
             return []
         if any(other.enabled and other.id != id_ for other in self.all()):
-            raise UsageError(
+            raise ConflictError(
                 f"The profile {default.name} is the default, so it cannot be {verb}.",
                 hint="First choose another with `seizu profiles default NAME`.",
             )

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 
+from seizu_core.budget.limits import Amount
 from seizu_core.errors import SeizuError
 from seizu_core.events import PlanEvent, StepEvent
 from seizu_core.orchestration.fan_out import Find, fanned_out
 from seizu_core.orchestration.plan import children_of
-from seizu_core.orchestration.runner import Runner, StepRef
-from seizu_core.orchestration.shares import grow_limits, with_share
+from seizu_core.orchestration.runner import LocalRunner, Runner, StepRef
+from seizu_core.orchestration.shares import grow_limits, slice_of, with_share, with_slice
 from seizu_core.orchestration.site import Site
 from seizu_core.results import Step
 from seizu_core.settings.secrets import redact
@@ -16,13 +17,16 @@ from seizu_core.text import shorten
 
 
 class Dispatcher:
-    def __init__(self, site: Site, runner: Runner, find: Find, repairs: Sequence[str]) -> None:
+    def __init__(
+        self, site: Site, fleet: Runner | None, find: Find, repairs: Sequence[str]
+    ) -> None:
         self._site = site
-        self._runner = runner
+        self._fleet = fleet
         self._find = find
         self._repairs = [*repairs]
         self._steps = {step.id: step for step in site.steps.all()}
         self._running: dict[asyncio.Task[None], str] = {}
+        self._lent_to: set[str] = set()
 
     async def run(self) -> None:
         try:
@@ -52,7 +56,7 @@ class Dispatcher:
         while any(self._move(self._steps[id_]) for id_ in [*self._steps]):
             pass
         # No step has made its first call yet, since nothing here awaits.
-        self._site.means.ledger.width = len(self._running)
+        self._site.means.ledger.width = len(self._running) - len(self._lent_to)
 
     def _move(self, step: Step) -> bool:
         if step.status == "running" and (children := children_of(step, self._all)):
@@ -66,8 +70,11 @@ class Dispatcher:
             reason = f"It never ran, because {short.id} did not pass."
             self._save(step.changed(status="failed", reason=reason))
             return True
-        is_ready = all(each.status == "passed" for each in needed)
-        return is_ready and (self._fan_out(step) or self._start(self._steps[step.id]))
+        return self._is_ready(step) and (self._fan_out(step) or self._start(self._steps[step.id]))
+
+    def _is_ready(self, step: Step) -> bool:
+        needed = (self._steps[id_] for id_ in step.depends_on)
+        return step.status == "pending" and all(each.status == "passed" for each in needed)
 
     def _close_parent(self, step: Step, children: list[Step]) -> bool:
         """What depends on it goes on with the items that passed, and is told of the others."""
@@ -96,17 +103,41 @@ class Dispatcher:
         site = self._site
         if len(self._running) >= site.means.settings.chat_orchestrator_max_parallel:
             return False
-        shared = step if step.usage.calls else with_share(step, self._all, site.means)
-        self._save(shared.changed(status="running"))
-        work = self._runner.run(StepRef(site.session_id, site.turn_id, step.id))
+        runner: Runner = LocalRunner(site)
+        if self._fleet and (sliced := self._sliced(step)):
+            step, runner = sliced, self._fleet
+            self._lent_to.add(step.id)
+            site.means.ledger.lend(slice_of(step))
+        elif not step.usage.calls:
+            step = with_share(step, self._all, site.means)
+        self._save(step.changed(status="running"))
+        work = runner.run(StepRef(site.session_id, site.turn_id, step.id))
         self._running[asyncio.create_task(work)] = step.id
         return True
 
+    def _sliced(self, step: Step) -> Step | None:
+        """None if it is to run here."""
+        means, ready = self._site.means, sum(map(self._is_ready, self._all))
+        if ready + len(self._running) < means.settings.chat_orchestrator_distributed_min_steps:
+            return None
+        return with_slice(step, self._all, means.ledger, ready)
+
     def _collect(self, task: asyncio.Task[None]) -> None:
         step = self._site.steps.get(self._running.pop(task))
-        self._steps[step.id], error = step, None if task.cancelled() else task.exception()
+        before, error = self._steps[step.id], None if task.cancelled() else task.exception()
+        self._steps[step.id], ledger = step, self._site.means.ledger
+        if step.id in self._lent_to:
+            self._lent_to.remove(step.id)
+            used = Amount.of(step.usage) - Amount.of(before.usage)
+            ledger.take_back(slice_of(before), None if step.status == "running" else used)
         if error or step.status in ("running", "stopped"):
-            cause = error if isinstance(error, SeizuError) else f"Its worker died ({error!r})."
+            cause = (
+                error
+                if isinstance(error, SeizuError)
+                else f"Its worker died ({error!r})."
+                if error
+                else "Its worker was stopped."
+            )
             self._save(step.changed(status="failed", reason=shorten(redact(str(cause)), 600)))
 
     def _announce(self) -> None:

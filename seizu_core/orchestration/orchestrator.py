@@ -17,7 +17,7 @@ from seizu_core.orchestration.findings import as_answer
 from seizu_core.orchestration.plan import children_of
 from seizu_core.orchestration.planner import make_plan
 from seizu_core.orchestration.router import route
-from seizu_core.orchestration.runner import LocalRunner
+from seizu_core.orchestration.runner import Runner
 from seizu_core.orchestration.shares import grow_limits
 from seizu_core.orchestration.site import Site
 from seizu_core.orchestration.structured import JsonAsker
@@ -31,13 +31,15 @@ class StepsFailedError(SeizuError):
     code = "steps_failed"
 
 
-async def answer_with_plan(site: Site, transcript: Transcript, history: History) -> str | None:
-    """None if the turn is to go the direct way."""
+async def answer_with_plan(
+    site: Site, transcript: Transcript, history: History, fleet: Runner | None
+) -> str | None:
+    """None if the turn is to go the direct way. `fleet` runs steps in other processes."""
     if transcript.planned is None and not await _plan(site, transcript, history):
         return None
     repairs = transcript.take_in_steps().repairs
     try:
-        await Dispatcher(site, LocalRunner(site), transcript.find_evidence, repairs).run()
+        await Dispatcher(site, fleet, transcript.find_evidence, repairs).run()
     except BaseException:  # Stopped or timed out. What the steps found and changed still counts.
         _take_caveats(transcript, turn := transcript.take_in_steps())
         if turn.evidence or turn.changes:

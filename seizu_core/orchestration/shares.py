@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from seizu_core.agent.actions import Actions
 from seizu_core.agent.loop import Pacer
 from seizu_core.agent.model_call import Means, ModelCaller
 from seizu_core.agent.transcript import Transcript
+from seizu_core.budget.ledger import Ledger
 from seizu_core.budget.limits import Amount, run_limits
 from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage, parse_json
 from seizu_core.orchestration.plan import children_of, levels, workers_of
-from seizu_core.results import Step
+from seizu_core.orchestration.site import Site
+from seizu_core.results import Remark, Step
 from seizu_core.text import compact_json, counted
 
+_USED_ITS_PART = "had used its part of the budget"
 _CONVERGE = UserMessage(
     text="This step has used its share of the budget. Make only the calls that it cannot do "
     "without, and then report."
@@ -28,14 +32,7 @@ def grow_limits(means: Means, steps: Sequence[Step]) -> None:
 
 
 def with_share(step: Step, steps: Sequence[Step], means: Means) -> Step:
-    """What is left, by the levels still to run and then by the width of this one."""
-    unfinished = [
-        each.changed(depends_on=[needed.id for needed in workers_of(each.depends_on, steps)])
-        for each in steps
-        if not each.is_over and not children_of(each, steps)
-    ]
-    passes, left = levels(unfinished), means.ledger.left(final=False)
-    parts = len(passes) * len(passes[0])
+    parts, left = _parts(steps), means.ledger.left(final=False) + means.ledger.lent
     least = means.settings.chat_orchestrator_step_budget_overrun * step.estimated_tokens
     dollars, tokens = max(left.dollars, 0) / parts, max(left.tokens / parts, least)
     return step.changed(
@@ -44,22 +41,62 @@ def with_share(step: Step, steps: Sequence[Step], means: Means) -> Step:
     )
 
 
+def with_slice(step: Step, steps: Sequence[Step], ledger: Ledger, starting: int) -> Step | None:
+    """Its share, out of what nobody else holds. None if that leaves nothing to lend."""
+    parts, left = _parts(steps), ledger.left(final=False)
+    dollars, tokens, calls = (
+        min(everything / parts, free / starting)
+        for everything, free in zip(
+            astuple(left + ledger.lent), astuple(left - ledger.reserved), strict=True
+        )
+    )
+    if dollars <= 0 or min(tokens, calls) < 1:
+        return None
+    return step.changed(
+        share_usd=dollars if math.isfinite(dollars) else None,
+        share_tokens=int(tokens) if math.isfinite(tokens) else None,
+        share_calls=int(calls) if math.isfinite(calls) else None,
+    )
+
+
+def slice_of(step: Step) -> Amount:
+    shares = (step.share_usd, step.share_tokens, step.share_calls)
+    return Amount(*(math.inf if share is None else share for share in shares))
+
+
+def used_its_part(step: Step) -> Remark:
+    return Remark(code="step_budget", message=f"{step.id} was stopped: it {_USED_ITS_PART}.")
+
+
+def _parts(steps: Sequence[Step]) -> int:
+    """What is left is split by the levels still to run, and then by the width of this one."""
+    unfinished = [
+        each.changed(depends_on=[needed.id for needed in workers_of(each.depends_on, steps)])
+        for each in steps
+        if not each.is_over and not children_of(each, steps)
+    ]
+    passes = levels(unfinished)
+    return len(passes) * len(passes[0])
+
+
 class StepPacer(Pacer):
     def __init__(
         self,
         step: Step,
-        means: Means,
+        site: Site,
         caller: ModelCaller,
         actions: Actions,
         transcript: Transcript,
     ) -> None:
-        super().__init__(actions, transcript, means.settings)
+        super().__init__(actions, transcript, site.means.settings)
+        self._own_ledger = site.means.ledger if site.is_on_a_slice else None
         self._step = step
         self._caller = caller
         self.has_stopped = False
 
     def steering(self) -> list[UserMessage]:
-        self._caller.is_past_share = self._has_used(1)
+        own = self._own_ledger
+        self._caller.is_past_share = own.past_soft_limit if own else self._has_used(1)
         return [_CONVERGE] * self._caller.is_past_share
 
     def must_stop(self) -> bool:
@@ -67,8 +104,10 @@ class StepPacer(Pacer):
         if self._actions.refused_some:
             calls = counted(settings.chat_orchestrator_worker_max_actions, "tool call")
             code, cause = "action_limit", f"made {calls}"
-        elif self._has_used(settings.chat_orchestrator_step_share_hard_multiple):
-            code, cause = "step_budget", "had used its part of the budget"
+        elif not self._own_ledger and self._has_used(
+            settings.chat_orchestrator_step_share_hard_multiple
+        ):
+            code, cause = "step_budget", _USED_ITS_PART
         elif window and _calls_with_nothing_new(self._transcript.messages) >= window:
             code, cause = "step_stuck", f"found nothing new in {counted(window, 'tool call')}"
         else:

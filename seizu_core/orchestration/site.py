@@ -23,6 +23,8 @@ class Site:
     bypass: bool = False
     refused_formats: set[tuple[str, str]] = field(default_factory=set)
     """The ways of asking for JSON that each model has refused."""
+    is_on_a_slice: bool = False
+    """The ledger holds only what the turn has lent to one step."""
 
     @property
     def steps(self) -> Steps:

@@ -15,16 +15,18 @@ from seizu_core.agent.transcript import Transcript
 from seizu_core.context.fitting import Prompt
 from seizu_core.context.history import History
 from seizu_core.errors import BudgetExhaustedError, SeizuError
-from seizu_core.events import Event, OfStep, StepEvent, TextEvent
+from seizu_core.events import Emit, Event, OfStep, StepEvent, TextEvent
 from seizu_core.messages import UserMessage
 from seizu_core.orchestration.assignment import assignment, skills_of, tools_up_front
 from seizu_core.orchestration.fan_out import mappers_of
-from seizu_core.orchestration.shares import StepPacer
+from seizu_core.orchestration.shares import StepPacer, used_its_part
 from seizu_core.orchestration.site import Site, instructions
 from seizu_core.orchestration.structured import JsonAsker
 from seizu_core.orchestration.verifier import Checker, is_the_same, second_opinion
 from seizu_core.results import Remark, Step, StepStatus
+from seizu_core.store.steps import Steps
 from seizu_core.store.turns import Turns
+from seizu_core.telemetry.genai import tracing_step
 from seizu_core.tools.context import Conversation
 from seizu_core.tools.toolbox import Toolbox
 
@@ -60,7 +62,13 @@ async def run_step(site: Site, step_id: str) -> None:
     # One system prompt for every step, so that they share the provider's cache.
     system = f"{system_prompt(site.means.settings)}\n\n{instructions('worker')}"
     worker = _Worker(site, step, transcript, shown, checker, only_reads)
-    await worker.work(Prompt(system, briefing.tools))
+    with tracing_step(site.session_id, site.turn_id, site.steps.number_of(step_id)):
+        await worker.work(Prompt(system, briefing.tools))
+
+
+def fail_step(steps: Steps, step_id: str, reason: str, emit: Emit) -> None:
+    steps.save(failed := steps.get(step_id).changed(status="failed", reason=reason))
+    emit(StepEvent(step=failed))
 
 
 class _Worker:
@@ -79,7 +87,9 @@ class _Worker:
         self._shown = shown
         self._checker = checker
         means, settings = site.means, site.means.settings
-        role = Role("worker", "worker_summary", has_reserve=False, may_economise=only_reads)
+        role = Role(
+            "worker", "worker_summary", has_reserve=site.is_on_a_slice, may_economise=only_reads
+        )
         self._caller = ModelCaller(means, transcript, self._emit, role)
         is_bounded = any(map(math.isfinite, asdict(means.ledger.limits).values()))
         most = sys.maxsize if is_bounded else settings.chat_orchestrator_worker_max_actions
@@ -91,7 +101,7 @@ class _Worker:
             ),
         )
         self._actions = Actions(context, transcript, self._emit)
-        self._pacer = StepPacer(step, means, self._caller, self._actions, transcript)
+        self._pacer = StepPacer(step, site, self._caller, self._actions, transcript)
 
     async def work(self, prompt: Prompt) -> None:
         try:
@@ -120,7 +130,8 @@ class _Worker:
         )
         self._step = self._step.changed(result=result, attempts=self._step.attempts + 1)
         if transcript.is_out_of_budget:
-            self._save(self._unfinished, "The turn's budget ran out.")
+            whose = "Its part of the" if self._site.is_on_a_slice else "The turn's"
+            self._save(self._unfinished, f"{whose} budget ran out.")
             return False
         objection = self._checker.objection(result)
         passed, reason = (False, objection) if objection else await self._verdict()
@@ -158,17 +169,22 @@ class _Worker:
     ) -> None:
         transcript = self._transcript
         judged = self._checker.caveats(self._step.result) if judged is None else judged
+        caveats, is_on_a_slice = [*judged, *transcript.caveats], self._site.is_on_a_slice
+        if is_on_a_slice:  # The turn's budget has not run out just because this part of it has.
+            caveats = [
+                used_its_part(self._step) if c.code == "budget_exhausted" else c for c in caveats
+            ]
         self._step = self._step.changed(
             status=status,
             reason=reason,
             evidence=[evidence.id for evidence in transcript.evidence],
-            caveats=[*dict.fromkeys([*judged, *transcript.caveats])],
+            caveats=[*dict.fromkeys(caveats)],
             is_cut_short=transcript.is_partial,
-            is_out_of_budget=transcript.is_out_of_budget,
+            is_out_of_budget=transcript.is_out_of_budget and not is_on_a_slice,
             usage=transcript.usage,
         )
-        self._site.steps.save(self._step)
-        self._site.emit(StepEvent(step=self._step))
+        if self._site.steps.save_unless_over(self._step):
+            self._site.emit(StepEvent(step=self._step))
 
     def _emit(self, event: Event) -> None:
         """The final answer is the turn's only text."""

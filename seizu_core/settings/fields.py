@@ -2,29 +2,24 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
 
 from seizu_core.settings.folders import Folders
+from seizu_core.settings.kinds import Line, Names, Url
+from seizu_core.settings.server_fields import ServerFields
 from seizu_core.settings.stated_facts import LARGEST_NUMBER, parse_stated_facts
 
 Source: TypeAlias = Literal["flag", "environment", "env file", "config.toml", "default"]
-SECRET_FIELDS = ("neo4j_password", "chat_llm_api_key")
-
-
-def _http_url(url: str) -> str:
-    parts = urlsplit(url)
-    if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-        raise ValueError("it must be a URL such as http://localhost:11434/v1")
-    if parts.password:
-        raise ValueError("it must not hold a password; put the key in CHAT_LLM_API_KEY")
-    return url
-
-
-def _joined(value: object) -> object:
-    return ",".join(map(str, value)) if isinstance(value, list) else value
+SECRET_FIELDS = (
+    "neo4j_password",
+    "chat_llm_api_key",
+    "seizu_token",
+    "seizu_database_url",
+    "seizu_webhooks",
+    "telemetry_otlp_headers",
+)
 
 
 def _model_facts(text: str) -> str:
@@ -38,11 +33,9 @@ Provider: TypeAlias = Annotated[
 ]
 Effort: TypeAlias = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh"]
 StageEffort: TypeAlias = Annotated[Literal[Effort, "inherit"], _ANY_CASE]
-Line: TypeAlias = Annotated[str, AfterValidator(str.strip)]
-Names: TypeAlias = Annotated[str, BeforeValidator(_joined)]
 
 
-class Settings(BaseSettings):
+class Settings(ServerFields):
     model_config = SettingsConfigDict(
         frozen=True, env_ignore_empty=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
@@ -99,7 +92,7 @@ class Settings(BaseSettings):
     chat_llm_api_key: SecretStr | None = Field(
         None, description="The model's key. Unset: the provider's variable, else the keyring."
     )
-    chat_llm_base_url: Annotated[Line, AfterValidator(_http_url)] = Field(
+    chat_llm_base_url: Url = Field(
         "", description="A gateway or local server, such as http://localhost:11434/v1."
     )
     chat_llm_temperature: float = Field(
@@ -299,6 +292,12 @@ class Settings(BaseSettings):
     @property
     def folders(self) -> Folders:
         return Folders.locate(self.seizu_home)
+
+    @property
+    def asked_budget_usd(self) -> float | None:
+        """The cost cap, if it was given with this command and is not a standing one."""
+        is_asked = self.source("chat_run_cost_budget_usd") == "flag"
+        return (self.chat_run_cost_budget_usd or None) if is_asked else None
 
     def source(self, field: str) -> Source:
         return self._sources.get(field, "default")

@@ -1,88 +1,122 @@
-"""The SQLite database, shared safely between processes."""
+"""What the repositories need of a database. Their SQL is what SQLite and PostgreSQL both accept."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
-import sqlite_utils
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from seizu_core.errors import StoreError
-from seizu_core.files import private_folder
-from seizu_core.store.migrations import MIGRATIONS
+from seizu_core.errors import SessionBusyError, StoreError
+from seizu_core.store.migrations import Dialect, pending_migrations
+from seizu_core.text import valid_unicode
 
-_BUSY_TIMEOUT_SECONDS = 30
+if TYPE_CHECKING:
+    from seizu_core.settings import Settings
+
+BUSY_TIMEOUT_SECONDS = 30
+_MOST_PARAMS = 30_000
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with self._translated_errors():
-            private_folder(path.parent)
-            path.touch(mode=0o600)
-            connection = sqlite3.connect(path, timeout=_BUSY_TIMEOUT_SECONDS, isolation_level=None)
-            self._db = sqlite_utils.Database(connection, execute_plugins=False)
-            for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
-                self._db.execute(f"PRAGMA {pragma}")
-            if self._version() != len(MIGRATIONS):
-                self._migrate()
+class Database(ABC):
+    """Shared safely between processes. Every call blocks, and `?` marks a parameter."""
+
+    dialect: ClassVar[Dialect]
+    name: str
+    """Where it is, with no password."""
+    _is_in_transaction = False
 
     def rows(self, sql: str, *params: object) -> list[dict[str, Any]]:
-        with self._translated_errors():
-            return list(self._db.query(sql, params))
+        return self._run(sql, [*map(_storable, params)])
 
     def execute(self, sql: str, *params: object) -> None:
-        with self._translated_errors():
-            self._db.execute(sql, params)
+        self.rows(sql, *params)
+
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """`table` may list its columns."""
+        at_once = _MOST_PARAMS // len(rows[0]) if rows else 1
+        for batch in (rows[start : start + at_once] for start in range(0, len(rows), at_once)):
+            values = ", ".join([f"({marks(batch[0])})"] * len(batch))
+            self.execute(f"INSERT INTO {table} VALUES {values}", *(v for r in batch for v in r))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Keep the block short and free of `await`: it holds every other writer up."""
-        with self._translated_errors():
-            # A deferred transaction that reads first fails at once if another process writes.
-            self._db.execute("BEGIN IMMEDIATE")
+        """One runs at a time, in all processes together, so keep it short and free of `await`.
+
+        One that is opened inside another is a part of that one.
+        """
+        if self._is_in_transaction:
+            yield
+            return
+        with self._transaction():
+            self._is_in_transaction = True
             try:
                 yield
-            except BaseException:
-                self._db.rollback()
-                raise
-            self._db.commit()
+            finally:
+                self._is_in_transaction = False
 
-    def close(self) -> None:
-        self._db.close()
+    @abstractmethod
+    def holding_session(self, session_id: str) -> AbstractContextManager[None]:
+        """Raises SessionBusyError if it is held. The hold never outlives its process."""
 
-    def _version(self) -> int:
-        if not self._db["format"].exists():
-            return 0
-        return int(self.rows("SELECT max(version) AS version FROM format")[0]["version"])
+    @abstractmethod
+    def forget_session(self, session_id: str) -> None:
+        """Removes whatever holding a session that is now deleted has left."""
+
+    @abstractmethod
+    def announce(self, topics: Iterable[str]) -> None:
+        """Tells other processes, if it can, once what is being written is saved."""
+
+    @abstractmethod
+    def announcements(self) -> AsyncIterator[str]:
+        """Those of other processes. Some may be lost, so it never replaces polling."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _run(self, sql: str, params: Sequence[object]) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def _transaction(self) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def _version(self) -> int: ...
 
     def _migrate(self) -> None:
-        from filelock import FileLock
-
-        # The switch to WAL ignores the busy timeout, so first starts must take turns.
-        with FileLock(self._path.with_suffix(".lock"), timeout=_BUSY_TIMEOUT_SECONDS):
-            version = self._version()
-            if version > len(MIGRATIONS):
+        with self.transaction():
+            if (pending := pending_migrations(self._version(), self.dialect)) is None:
                 raise StoreError(
-                    f"{self._path} was written by a newer Seizu.",
-                    hint="Upgrade Seizu, or point SEIZU_HOME at another folder.",
+                    f"{self.name} was written by a newer Seizu.",
+                    hint="Upgrade Seizu, or point it at another home or database.",
                 )
-            self._db.enable_wal()
-            for number, statements in enumerate(MIGRATIONS[version:], start=version + 1):
-                with self.transaction():
-                    self.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER PRIMARY KEY)")
-                    for statement in statements:
-                        self.execute(statement)
-                    self.execute("INSERT INTO format VALUES (?)", number)
+            self.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER PRIMARY KEY)")
+            for number, statements in pending:
+                for statement in statements:
+                    self.execute(statement)
+                self.execute("INSERT INTO format VALUES (?)", number)
 
-    @contextmanager
-    def _translated_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise StoreError(
-                f"Cannot use the session database {self._path}: {error}.",
-                hint="Check its permissions and the free space, move a damaged file away, "
-                "or point SEIZU_HOME at another folder.",
-            ) from None
+
+def open_database(settings: Settings) -> Database:
+    if settings.seizu_database_url:
+        from seizu_core.store.postgres import Postgres
+
+        return Postgres(settings.seizu_database_url.get_secret_value())
+    from seizu_core.store.sqlite import Sqlite
+
+    return Sqlite(settings.folders)
+
+
+def marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
+
+
+def session_busy(session_id: str) -> SessionBusyError:
+    return SessionBusyError(
+        f"Session {session_id} is answering another question.", hint="Wait for it, or stop it."
+    )
+
+
+def _storable(value: object) -> object:
+    """PostgreSQL's text cannot hold NUL. Messages and evidence keep theirs, escaped as JSON."""
+    return valid_unicode(value).replace("\0", "\u2400") if isinstance(value, str) else value

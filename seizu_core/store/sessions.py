@@ -1,6 +1,9 @@
 """Sessions: one conversation about one graph."""
 
 import secrets
+from typing import Literal, TypeAlias
+
+from pydantic import computed_field
 
 from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.frozen import Frozen
@@ -9,10 +12,14 @@ from seizu_core.text import shorten, timestamp, valid_unicode
 
 TITLE_CHARS = 80
 _SELECT = """
-    SELECT s.*, (SELECT count(*) FROM turns t WHERE t.session_id = s.id) AS turns FROM sessions s
-    WHERE s.user_id = ?
+    SELECT s.*, (SELECT count(*) FROM turns t WHERE t.session_id = s.id) AS turns,
+    (SELECT coalesce(outcome, 'unfinished') FROM turns t WHERE t.session_id = s.id
+        ORDER BY number DESC LIMIT 1) AS run_status
+    FROM sessions s WHERE s.user_id = ?
 """
-_NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ?"
+_NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ? OFFSET ?"
+_LISTED = " AND s.origin = 'interactive'"
+Origin: TypeAlias = Literal["interactive", "scheduled", "workflow"]
 
 
 class Session(Frozen):
@@ -24,6 +31,17 @@ class Session(Frozen):
     turns: int = 0
     profile_id: str | None = None
     """The profile that it is locked to."""
+    origin: Origin = "interactive"
+    """The others are read-only, and left out of listings."""
+    run_status: str | None = None
+    """The latest turn's outcome, or `unfinished`."""
+    is_closed: bool = False
+    """It is being deleted, and takes no more turns."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def thread_id(self) -> str:
+        return self.id
 
     def refuse_other_graph(self, graph: str) -> None:
         if graph != self.graph:
@@ -38,6 +56,19 @@ def new_id() -> str:
     return secrets.choice("abcdef") + secrets.token_hex(6)[1:]
 
 
+def no_session_to_continue() -> NotFoundError:
+    return NotFoundError("There is no session to continue.", hint="Ask a question without -c.")
+
+
+def idle_sessions(database: Database, since: str, only: str | None = None) -> list[tuple[str, str]]:
+    """Of every user, as (session id, user id)."""
+    where, params = ("", []) if only is None else ("AND id = ?", [only])
+    rows = database.rows(
+        f"SELECT id, user_id FROM sessions WHERE updated_at < ? {where}", since, *params
+    )
+    return [(row["id"], row["user_id"]) for row in rows]
+
+
 class Sessions:
     """Those of one user. Another user's do not exist here."""
 
@@ -45,12 +76,13 @@ class Sessions:
         self._db = database
         self._user_id = user_id
 
-    def create(self, session_id: str, first_question: str, graph: str) -> None:
+    def create(
+        self, session_id: str, title: str, graph: str, origin: Origin = "interactive"
+    ) -> None:
         now = timestamp()
-        title = shorten(first_question, TITLE_CHARS)
-        self._db.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL, ?)",
-            *(session_id, title, graph, now, now, self._user_id),
+        self._db.insert(
+            "sessions (id, title, graph, created_at, updated_at, user_id, origin)",
+            [(session_id, shorten(title, TITLE_CHARS), graph, now, now, self._user_id, origin)],
         )
 
     def fork(self, source: Session, through_turn: int, title: str) -> Session:
@@ -69,7 +101,7 @@ class Sessions:
         """The latest first, each once."""
         rows = self._db.rows(
             """SELECT t.question FROM turns t JOIN sessions s ON s.id = t.session_id
-            WHERE s.user_id = ? ORDER BY t.created_at DESC LIMIT ?""",
+            WHERE s.user_id = ? AND s.origin = 'interactive' ORDER BY t.created_at DESC LIMIT ?""",
             *(self._user_id, limit),
         )
         return list(dict.fromkeys(row["question"] for row in rows))
@@ -81,6 +113,10 @@ class Sessions:
         """The session with this id, or the only one whose id starts so."""
         prefix = valid_unicode(reference).strip().lower()
         found = self._select("AND s.id >= ? AND s.id < ?", prefix, prefix + "g", limit=2)
+        if not found and self.fate(prefix) == "retired":
+            raise NotFoundError(
+                "This conversation has been retired, because it was idle.", hint="Start a new one."
+            )
         if not prefix or not found:
             raise NotFoundError(
                 f"There is no session {shorten(prefix, 40)!r}.",
@@ -95,12 +131,12 @@ class Sessions:
     def latest(self) -> Session:
         for session in self.newest(1):
             return session
-        raise NotFoundError("There is no session to continue.", hint="Ask a question without -c.")
+        raise no_session_to_continue()
 
-    def newest(self, limit: int) -> list[Session]:
-        return self._select("", limit=limit)
+    def newest(self, limit: int, skip: int = 0) -> list[Session]:
+        return self._select(_LISTED, limit=limit, skip=skip)
 
-    def search(self, text: str, limit: int) -> list[Session]:
+    def search(self, text: str, limit: int, skip: int = 0) -> list[Session]:
         """Sessions in which each word of `text` is in the title, a question or an answer."""
         words = valid_unicode(text).split()[:20]
         if not words:
@@ -111,15 +147,36 @@ class Sessions:
         )"""
         escapes = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
         patterns = [f"%{word.translate(escapes)}%" for word in words]
-        return self._select(f" AND {holds_word}" * len(words), *patterns, limit=limit)
+        return self._select(
+            _LISTED + f" AND {holds_word}" * len(words), *patterns, limit=limit, skip=skip
+        )
 
     def rename(self, session_id: str, title: str) -> None:
         if not (title := shorten(valid_unicode(title), 200)):
             raise UsageError("A title cannot be empty.")
         self._db.execute("UPDATE sessions SET title = ? WHERE id = ?", title, session_id)
 
-    def delete(self, session_id: str) -> None:
-        self._db.execute("DELETE FROM sessions WHERE id = ?", session_id)
+    def title_if_bare(self, session_id: str, first_question: str) -> None:
+        self._db.execute(
+            "UPDATE sessions SET title = ? WHERE id = ? AND title = ''",
+            *(shorten(first_question, TITLE_CHARS), session_id),
+        )
+
+    def close(self, session_id: str) -> None:
+        with self._db.transaction():  # So that no turn is being admitted at this moment.
+            self._db.execute("UPDATE sessions SET is_closed = 1 WHERE id = ?", session_id)
+
+    def delete(self, session_id: str, how: Literal["deleted", "retired"] = "deleted") -> None:
+        with self._db.transaction():
+            if self._db.rows("DELETE FROM sessions WHERE id = ? RETURNING id", session_id):
+                self._db.insert("gone_sessions", [(session_id, self._user_id, how)])
+
+    def fate(self, session_id: str) -> str | None:
+        """`deleted` or `retired`, if it was this user's and is gone."""
+        rows = self._db.rows(
+            "SELECT how FROM gone_sessions WHERE id = ? AND user_id = ?", session_id, self._user_id
+        )
+        return str(rows[0]["how"]) if rows else None
 
     def _copy_turn(self, turn_id: str, session_id: str) -> None:
         copy = new_id()
@@ -145,6 +202,6 @@ class Sessions:
             *(session_id, copy, turn_id),
         )
 
-    def _select(self, where: str, *params: object, limit: int) -> list[Session]:
-        rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit)
+    def _select(self, where: str, *params: object, limit: int, skip: int = 0) -> list[Session]:
+        rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit, skip)
         return [Session(**row) for row in rows]

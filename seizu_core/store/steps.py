@@ -24,6 +24,13 @@ class Steps:
         )
         return Step.model_validate_json(row["body"])
 
+    def number_of(self, step_id: str) -> int:
+        """Its place in `all`, from 1."""
+        (row,) = self._db.rows(
+            "SELECT number FROM steps WHERE turn_id = ? AND id = ?", self._turn_id, step_id
+        )
+        return int(row["number"])
+
     def add(self, steps: Sequence[Step], repairs: Sequence[str] = ()) -> None:
         with self._db.transaction():
             for step in steps:
@@ -41,6 +48,13 @@ class Steps:
             "UPDATE steps SET body = ? WHERE turn_id = ? AND id = ?",
             *(step.model_dump_json(), self._turn_id, step.id),
         )
+
+    def save_unless_over(self, step: Step) -> bool:
+        """For a worker, which may have been given up for dead."""
+        with self._db.transaction():
+            if is_open := not self.get(step.id).is_over:
+                self.save(step)
+            return is_open
 
     def stop_unfinished(self, reason: str) -> list[Step]:
         stopped = [s.changed(status="stopped", reason=reason) for s in self.all() if not s.is_over]

@@ -12,7 +12,6 @@ from seizu_core.frozen import Frozen
 from seizu_core.messages import MESSAGE_TYPES, Message, UserMessage, changes_in
 from seizu_core.results import Change, Evidence, Remark, Step, TurnResult
 from seizu_core.store.database import Database
-from seizu_core.store.sessions import new_id
 from seizu_core.text import timestamp
 
 _REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "confirmations"}
@@ -81,10 +80,14 @@ class Turns:
         self._db = database
 
     def begin(
-        self, session_id: str, question: UserMessage, model: str | None, lineup: Frozen | None
-    ) -> str:
+        self,
+        session_id: str,
+        turn_id: str,
+        question: UserMessage,
+        model: str | None,
+        lineup: Frozen | None,
+    ) -> None:
         """Call inside a transaction."""
-        turn_id = new_id()
         self._db.execute(
             """INSERT INTO turns (id, session_id, number, question, model, lineup, created_at)
             SELECT ?, ?, coalesce(max(number), 0) + 1, ?, ?, ?, ? FROM turns
@@ -94,13 +97,21 @@ class Turns:
         )
         self._touch(session_id)
         self.add_message(turn_id, question)
-        return turn_id
+
+    def restate(self, turn_id: str, question: UserMessage) -> None:
+        """For one that was saved before it had its briefing."""
+        self._db.execute(
+            "UPDATE messages SET body = ? WHERE turn_id = ? AND number = 1",
+            *(question.model_dump_json(), turn_id),
+        )
 
     def add_message(self, turn_id: str, message: Message, step_id: str | None = None) -> None:
-        self._db.execute(
-            "INSERT INTO messages SELECT ?, count(*) + 1, ?, ?, ? FROM messages WHERE turn_id = ?",
-            *(turn_id, message.model_dump_json(), timestamp(), step_id, turn_id),
-        )
+        with self._db.transaction():  # Steps in other processes take numbers too.
+            self._db.execute(
+                "INSERT INTO messages SELECT ?, count(*) + 1, ?, ?, ? FROM messages "
+                "WHERE turn_id = ?",
+                *(turn_id, message.model_dump_json(), timestamp(), step_id, turn_id),
+            )
 
     def add_evidence(self, session_id: str, turn_id: str, unnumbered: Evidence) -> Evidence:
         """Call inside a transaction, since steps that run side by side share the numbers."""
@@ -118,8 +129,8 @@ class Turns:
         with self._db.transaction():
             self._db.execute(
                 "UPDATE turns SET outcome = ?, answer = ?, report = ?, pause = coalesce(?, pause), "
-                "finished_at = ? "
-                "WHERE id = ?",
+                # One that was given up for dead stays as its readers were told it ended.
+                "finished_at = ? WHERE id = ? AND outcome IS NULL",
                 *(result.outcome, result.answer, result.model_dump_json(include=_REPORTED)),
                 *(pause.model_dump_json() if pause else None, timestamp(), turn_id),
             )

@@ -43,6 +43,10 @@ class ToolContext:
     """The size of a result, a schema listing or other text that the model has room for."""
     conversation: Conversation | None = None
     """None for the user's own command."""
+    is_headless: bool = False
+    """Nobody is there to approve a change."""
+    checkpoint: Callable[[], None] = lambda: None
+    """Raises CancelledError if the turn was stopped from elsewhere."""
 
     @property
     def reader(self) -> GraphReader:

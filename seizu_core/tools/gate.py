@@ -11,6 +11,7 @@ from seizu_core.graph.rows import json_size, shrunk_row
 from seizu_core.results import Change, Confirmation, Evidence, Proposal
 from seizu_core.store.diffs import diff_of, diff_of_arguments
 from seizu_core.store.records import apply
+from seizu_core.telemetry.genai import tracing_tool
 from seizu_core.text import shorten
 from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.evidence import as_evidence, masking_errors
@@ -37,6 +38,20 @@ class ToolGate:
 
         Raises BlockedError, or another SeizuError for a call that its maker can correct.
         """
+        self._context.checkpoint()
+        self.toolbox.get(name)  # A name that a model made up is content, and gets no span.
+        with tracing_tool(name, call_id) as span:
+            if span.takes_content:
+                span.record("gen_ai.tool.call.arguments", arguments)
+            outcome = await self._call(name, arguments, call_id, batch_id)
+            if span.takes_prompts if group_of(name) == "skills" else span.takes_content:
+                result = outcome.result if isinstance(outcome, Done) else outcome.model_dump()
+                span.record("gen_ai.tool.call.result", result)
+            return outcome
+
+    async def _call(
+        self, name: str, arguments: Json, call_id: str, batch_id: str
+    ) -> Evidence | Done | Confirmation:
         output = await self._run(name, arguments)
         if isinstance(output, Output):
             return await as_evidence(self._context, name, arguments, output)
@@ -99,6 +114,11 @@ class ToolGate:
             logged = diff_of_arguments(name, context.masker().mask(proposal.arguments))
         try:
             with context.database.transaction():
+                context.checkpoint()
+                if consent == "approved" and context.is_headless:
+                    raise ActionDeniedError(
+                        "This needs an approval, and a scheduled run has nobody to give one."
+                    )
                 if consent == "approved":
                     asked = self.confirmations.claim(self._origin(call_id, batch_id), proposal)
                     if asked.status != "executed":

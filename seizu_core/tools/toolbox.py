@@ -11,7 +11,16 @@ from seizu_core.tools.groups.queries import as_tool
 from seizu_core.tools.tool import Tool
 
 ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills")
-MANAGEMENT_GROUPS = ("reports", "spaces", "toolsets", "plugins", "roles", "users", "audit")
+MANAGEMENT_GROUPS = (
+    "reports",
+    "spaces",
+    "toolsets",
+    "plugins",
+    "roles",
+    "users",
+    "tokens",
+    "audit",
+)
 GROUPS = (*ANSWERING_GROUPS, *MANAGEMENT_GROUPS)
 
 

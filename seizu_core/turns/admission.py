@@ -1,23 +1,28 @@
-"""Lets one turn at a time into a session, and mends what the one before left open."""
+"""Admits a turn: a new question, the user's own read, or the rest of a paused turn."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from seizu_core.agent.transcript import INTERRUPTED, open_calls
-from seizu_core.errors import SessionBusyError, UsageError
-from seizu_core.files import private_folder
-from seizu_core.messages import AssistantMessage, ToolMessage
-from seizu_core.orchestration.findings import as_answer
-from seizu_core.results import Remark, TurnResult
-from seizu_core.store.database import Database
-from seizu_core.store.steps import Steps
-from seizu_core.store.turns import Turns
-from seizu_core.text import compact_json, valid_unicode
+from seizu_core.access.audit import AuditLog
+from seizu_core.access.permissions import Actor
+from seizu_core.access.users import limited
+from seizu_core.agent.transcript import open_calls
+from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
+from seizu_core.graph.rows import RowLimits
+from seizu_core.messages import UserMessage, call_key
+from seizu_core.models.lineup import Lineup
+from seizu_core.results import Confirmation
+from seizu_core.store.sessions import Session, new_id
+from seizu_core.store.turns import StoredTurn
+from seizu_core.text import valid_unicode
+from seizu_core.tools.toolbox import Toolbox
+from seizu_core.turns.holding import close_open_turn, holding_session
+from seizu_core.turns.order import Call, Order, Question, Request, Resumption
+from seizu_core.turns.selection import select_lineup
+from seizu_core.turns.workspace import Workspace
 
 MAX_QUESTION_CHARS = 32_000
 MAX_CONTEXT_CHARS = 2_000_000
-_NOT_APPROVED = "Not run: the user did not approve it. Nothing was changed."
 
 
 def checked_input(question: str, context: str) -> tuple[str, str]:
@@ -39,43 +44,144 @@ def checked_input(question: str, context: str) -> tuple[str, str]:
 
 
 @contextmanager
-def holding_session(locks: Path, session_id: str) -> Iterator[None]:
-    """The system frees the lock when its process dies, so a killed turn blocks nobody."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(session_lock_file(locks, session_id), timeout=0, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise SessionBusyError(
-            f"Session {session_id} is answering another question.", hint="Wait for it, or stop it."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def session_lock_file(locks: Path, session_id: str) -> Path:
-    return private_folder(locks) / f"session-{session_id}.lock"
+def admitted(workspace: Workspace, request: Request) -> Iterator[Order]:
+    """The session is held until the block ends. Nothing of the turn is saved yet."""
+    workspace.require("chat:use", to="ask")
+    reference = request.session_id
+    if isinstance(request, Resumption):
+        reference = reference or workspace.confirmations().get(request.confirmation_id).session_id
+    id_ = workspace.sessions.get(reference).id if reference else new_id()
+    with holding_session(workspace, id_):
+        # Read under the lock: the turn before may have locked it to a profile just now.
+        session = open_session(workspace, id_) if reference else None
+        if isinstance(request, Question):
+            yield _asking(workspace, request, id_, session)
+        else:
+            assert session
+            yield _resuming(workspace, request.confirmation_id, session)
 
 
-def close_open_turn(database: Database, session_id: str) -> None:
-    """Call while holding the session: a turn with no result has then lost its process."""
-    store = Turns(database)
-    turn = store.latest(session_id)
-    if turn is None:
-        return
-    content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
-    for step_id, messages in turn.conversations.items():
-        for call in open_calls(messages):
-            closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
-            store.add_message(turn.id, closing, step_id)
-    Steps(database, turn.id).stop_unfinished("The session went on without it.")
-    if turn.plan and len(turn.messages) == 1:  # Else later turns would not know what was done.
-        store.add_message(
-            turn.id, AssistantMessage(text=as_answer(store.latest(session_id) or turn))
+def open_session(workspace: Workspace, session_id: str) -> Session:
+    session = workspace.sessions.get(session_id)
+    if session.is_closed:
+        raise NotFoundError(f"Session {session.id} is being deleted.", hint="Start a new one.")
+    if session.origin != "interactive":
+        raise PermissionDeniedError(
+            f"Session {session.id} is the record of a scheduled run, and is read-only.",
+            hint="Start a new session.",
         )
-    if turn.result is None:
-        error = Remark(code="interrupted", message="The process ended during this turn.")
-        store.finish(session_id, turn.id, TurnResult(outcome="failure", errors=[error]))
+    return session
+
+
+def save_turn(workspace: Workspace, order: Order, question: UserMessage, model: str | None) -> None:
+    sessions, lineup = workspace.sessions, order.lineup
+    with workspace.database.transaction():
+        if order.new_title is not None:
+            sessions.create(order.session_id, order.new_title, order.graph, order.origin)
+        else:
+            sessions.title_if_bare(order.session_id, question.text)
+        if lineup and lineup.profile_id:
+            sessions.lock_to_profile(order.session_id, lineup.profile_id)
+        workspace.turns.begin(order.session_id, order.turn_id, question, model, lineup)
+        # Not the question: the log is for ever, and deleting a session must delete its text.
+        asked = f"Ask {model or 'the saved queries'} about"
+        summary = f"{'Run a query on' if order.read else asked} {order.graph}"
+        AuditLog(workspace.database).add(
+            *("send", actor_for(workspace, order), "ask", summary, order.session_id),
+            turn_id=order.turn_id,
+            bypass=order.bypass,
+        )
+
+
+def actor_for(workspace: Workspace, order: Order) -> Actor:
+    """Approving must not lift the question's --role, or bring back what that has lost since."""
+    actor = workspace.actor()
+    if not order.asked_in or (pause := workspace.turns.pause(order.asked_in)) is None:
+        return actor
+    try:
+        actor = limited(actor, lambda: workspace.database, pause.limit) if pause.limit else actor
+    except NotFoundError:
+        raise PermissionDeniedError(f"The role {pause.role}, which asked, was deleted.") from None
+    return actor.within(pause.role, frozenset(pause.permissions), actor.limit)
+
+
+def _asking(workspace: Workspace, question: Question, id_: str, session: Session | None) -> Order:
+    text, piped = checked_input(question.text, question.context)
+    if question.bypass:
+        workspace.require("chat:bypass_permissions", to="bypass confirmations")
+    if session and question.graph is not None:
+        session.refuse_other_graph(workspace.target(question.graph))
+    graph = workspace.still_offered(session.graph) if session else workspace.target(question.graph)
+    if question.continues is not None:
+        _check_continuation(workspace.turns.latest(id_), question.continues)
+    if question.read:
+        _check_read(workspace, question.read.tool)
+    lineup = None if question.read else select_lineup(workspace, question.selection, session)
+    if lineup and question.budget_usd:
+        cap = min(question.budget_usd, lineup.cost_cap_usd or question.budget_usd)
+        lineup = lineup.model_copy(update={"cost_cap_usd": cap})
+    if session:
+        close_open_turn(workspace.database, id_)
+    return Order(
+        session_id=id_,
+        turn_id=new_id(),
+        graph=graph,
+        question=UserMessage(text=text, piped=piped),
+        new_title=None if session else question.title or text,
+        lineup=lineup,
+        effort=question.selection.effort,
+        budget_usd=question.budget_usd,
+        bypass=question.bypass,
+        read=question.read,
+        origin=question.origin,
+        timeout_seconds=question.timeout_seconds,
+    )
+
+
+def _check_continuation(latest: StoredTurn | None, turn_id: str) -> None:
+    if not (latest and latest.result and latest.result.answer) or turn_id not in ("", latest.id):
+        raise UsageError("Only a session's latest reply can be continued, if it has text.")
+
+
+def _check_read(workspace: Workspace, name: str) -> None:
+    context = workspace.tool_context(workspace.actor(), None, RowLimits(1))
+    tool = Toolbox(context, for_agent=True).get(name)
+    if tool.effect != "read" or not tool.needs_graph:
+        raise UsageError(f"{name} does not read the graph.")
+    for permission in tool.permissions:
+        workspace.require(permission, to=f"use {name}")
+
+
+def _resuming(workspace: Workspace, confirmation_id: str, session: Session) -> Order:
+    """If its turn is over, an approval is carried out as a turn of its own, with no model."""
+    asked, turn = workspace.confirmations().get(confirmation_id), workspace.turns.latest(session.id)
+    if asked.session_id != session.id:
+        raise NotFoundError(f"Session {session.id} has no confirmation {asked.id}.")
+    order = Order(
+        session_id=session.id,
+        turn_id=asked.turn_id,
+        graph=workspace.still_offered(session.graph),
+        question=None,
+        asked_in=asked.turn_id,
+    )
+    actor_for(workspace, order)
+    if turn and _waits_for(turn, asked):
+        return order.model_copy(update={"lineup": Lineup(**turn.lineup) if turn.lineup else None})
+    if asked.status != "approved":
+        state = "was already carried out" if asked.status == "executed" else f"is {asked.status}"
+        raise BlockedError(f"Confirmation {asked.id} {state}, and no turn is waiting for it.")
+    close_open_turn(workspace.database, session.id)
+    late = {
+        "turn_id": new_id(),
+        "question": UserMessage(text=f"Approved: {asked.summary}"),
+        "approved": Call(tool=asked.tool_name, arguments=asked.arguments),
+    }
+    return order.model_copy(update=late)
+
+
+def _waits_for(turn: StoredTurn, asked: Confirmation) -> bool:
+    is_paused = turn.id == asked.turn_id and bool(turn.result and turn.result.confirmations)
+    keys = (
+        call_key(id_, c.id) for id_, said in turn.conversations.items() for c in open_calls(said)
+    )
+    return is_paused and asked.call_id in keys

@@ -1,12 +1,10 @@
 """The client that programs hold."""
 
 from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Any, Protocol
 
+from seizu_core.graph.rows import DEFAULT_ROW_LIMIT
 from seizu_core.results import Confirmation, QueryResult
-from seizu_core.settings import Settings, load_settings
-from seizu_core.turns.local import DEFAULT_ROW_LIMIT, LocalClient
 from seizu_core.turns.turn import Turn
 
 
@@ -48,8 +46,3 @@ class Client(Protocol):
     ) -> QueryResult:
         """Run one guarded, checked read."""
         ...
-
-
-def connect(settings: Settings | None = None) -> AbstractAsyncContextManager[Client]:
-    """Use with `async with`. On leaving, any turn that still runs is stopped and saved."""
-    return aclosing(LocalClient(settings or load_settings()))

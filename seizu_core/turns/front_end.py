@@ -1,18 +1,21 @@
 """The client as Seizu's own front ends hold it. Unlike `Client`, it is not public."""
 
+from collections.abc import Mapping
 from typing import Any, Protocol
 
+from seizu_core.budget.report import UsageReport
 from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.graph.port import Plan
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
-from seizu_core.models.profile import Profile
-from seizu_core.results import Confirmation, Evidence
+from seizu_core.models.profile import Profile, ProfileSettings
+from seizu_core.results import Confirmation, Evidence, Proposal, QueryWarning
 from seizu_core.store.calls import SessionSpending
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 from seizu_core.turns.client import Client
 from seizu_core.turns.overview import GraphOverview, Surroundings
-from seizu_core.turns.selection import Selection, Standing
+from seizu_core.turns.selection import ProfileView, Selection, Standing
 from seizu_core.turns.turn import Turn
 
 
@@ -31,6 +34,14 @@ class FrontEndClient(Client, Protocol):
         """The user's own read as a turn, so that later questions can refer to its rows."""
         ...
 
+    async def attach(self, session: Session) -> Turn | None:
+        """The turn that a server is running in it, from its first event."""
+        ...
+
+    async def check_query(
+        self, cypher: str, params: Mapping[str, Any], *, graph: str | None
+    ) -> tuple[Plan, list[QueryWarning]]: ...
+
     async def read_with_tool(
         self, name: str, arguments: dict[str, Any], *, graph: str | None, limits: RowLimits
     ) -> Evidence: ...
@@ -41,6 +52,16 @@ class FrontEndClient(Client, Protocol):
 
     async def confirmations(self, session_id: str | None = None) -> list[Confirmation]: ...
 
+    async def preview(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> Proposal: ...
+
+    async def confirmation(self, confirmation_id: str) -> Confirmation: ...
+
+    async def decide(
+        self, confirmation_id: str, *, approve: bool, reason: str = "", reconsider: bool = False
+    ) -> Confirmation: ...
+
     async def surroundings(self) -> Surroundings: ...
 
     async def graph_named(self, name: str) -> str:
@@ -49,21 +70,37 @@ class FrontEndClient(Client, Protocol):
 
     async def overview(self, graph: str | None) -> GraphOverview: ...
 
-    async def schema(self, graph: str | None) -> GraphSchema:
+    async def schema(self, graph: str | None, *, refresh: bool = False) -> GraphSchema:
         """Without the sample values that may be secrets."""
         ...
 
-    async def saved_queries(self) -> list[SavedQuery]: ...
+    async def saved_queries(self, search: str | None = None) -> list[SavedQuery]: ...
+
+    async def saved_query(self, name: str) -> SavedQuery: ...
 
     async def standing(self, wanted: Selection, session_id: str | None) -> Standing: ...
 
     async def list_profiles(self) -> list[Profile]: ...
+
+    async def view_profile(
+        self, reference: str | None, version: int | None = None, effort: str | None = None
+    ) -> ProfileView:
+        """None is what a new session gets."""
+        ...
+
+    async def save_profile(
+        self, settings: ProfileSettings, replacing: Profile | None, comment: str, as_default: bool
+    ) -> Profile: ...
+
+    async def delete_profile(self, reference: str) -> None: ...
 
     async def profile_history(self, reference: str) -> list[Profile]: ...
 
     async def restore_profile(self, reference: str, version: int) -> Profile: ...
 
     async def set_default_profile(self, reference: str) -> Profile: ...
+
+    async def usage(self, days: int, session: str | None = None) -> UsageReport: ...
 
     async def sessions(self, limit: int, search: str | None = None) -> list[Session]: ...
 

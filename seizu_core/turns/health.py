@@ -56,7 +56,7 @@ def _problem(part: str, error: SeizuError) -> Finding:
 
 async def _store(client: LocalClient) -> Finding:
     await client.sessions(1)
-    return Finding(id="store", message=str(client.settings.folders.database))
+    return Finding(id="store", message=client.store_name)
 
 
 def _keyring() -> Finding:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from seizu_core.graph.rows import RowLimits
-from seizu_core.graph.targets import resolve_target
+from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits
 from seizu_core.results import (
+    Confirmation,
     Evidence,
     Proposal,
     QueryResult,
@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     from seizu_core.graph.port import Graph, Plan
     from seizu_core.graph.reader import GraphReader
     from seizu_core.graph.schema.model import GraphSchema
+    from seizu_core.store.sessions import Session
     from seizu_core.tools.gate import ToolGate
+    from seizu_core.turns.order import Request
     from seizu_core.turns.overview import GraphOverview
     from seizu_core.turns.trials import PlannerTrial, RouterTrial
-
-DEFAULT_ROW_LIMIT = 1000
 
 
 class LocalClient(LocalRecords):
@@ -39,9 +39,12 @@ class LocalClient(LocalRecords):
         notify: Callable[[str], None] = lambda _: None,
         *,
         checks: bool = True,
+        workspace: Workspace | None = None,
     ) -> None:
         """`notify` hears of slow work outside a turn, such as building the demo."""
-        super().__init__(Workspace(settings, checks=checks))
+        super().__init__(workspace or Workspace(settings, checks=checks))
+        if workspace is None:
+            self._workspace.start_tracing()
         self._notify = notify
         self._turns: list[Turn] = []
 
@@ -57,15 +60,13 @@ class LocalClient(LocalRecords):
         context: str = "",
         bypass_confirmations: bool = False,
     ) -> Turn:
-        async def run(emit: Emit) -> TurnResult:
-            from seizu_core.turns.runner import Question, run_turn
-            from seizu_core.turns.selection import Selection
+        from seizu_core.turns.order import Question
+        from seizu_core.turns.selection import Selection
 
-            selection = Selection(model, profile, effort)
-            asked = Question(question, context, graph, session_id, selection, bypass_confirmations)
-            return await run_turn(self._workspace, asked, emit)
-
-        return self._start(run)
+        selection = Selection(model, profile, effort)
+        return self._start(
+            Question(question, context, graph, session_id, selection, bypass_confirmations)
+        )
 
     def run_read(
         self,
@@ -76,15 +77,19 @@ class LocalClient(LocalRecords):
         graph: str | None = None,
         session_id: str | None = None,
     ) -> Turn:
-        from seizu_core.turns.runner import Question, run_read
+        from seizu_core.turns.order import Call, Question
 
-        asked = Question(said, graph=graph, session_id=session_id)
-        return self._start(lambda emit: run_read(self._workspace, asked, tool, arguments, emit))
+        read = Call(tool=tool, arguments=arguments)
+        return self._start(Question(said, graph=graph, session_id=session_id, read=read))
 
     def resume(self, confirmation_id: str) -> Turn:
-        from seizu_core.turns.runner import resume_turn
+        from seizu_core.turns.order import Resumption
 
-        return self._start(lambda emit: resume_turn(self._workspace, confirmation_id, emit))
+        return self._start(Resumption(confirmation_id))
+
+    async def attach(self, session: Session) -> Turn | None:
+        """A turn in another process has no log to follow."""
+        return None
 
     async def query(
         self,
@@ -94,8 +99,13 @@ class LocalClient(LocalRecords):
         graph: str | None = None,
         limit: int = DEFAULT_ROW_LIMIT,
     ) -> QueryResult:
+        return await self.query_within(RowLimits(limit), cypher, params or {}, graph)
+
+    async def query_within(
+        self, limits: RowLimits, cypher: str, params: Mapping[str, Any], graph: str | None
+    ) -> QueryResult:
         self._workspace.require("query:execute", to="run Cypher")
-        return await (await self._reader(graph)).run(cypher, params or {}, RowLimits(limit))
+        return await (await self._reader(graph)).run(cypher, params, limits)
 
     async def check_query(
         self, cypher: str, params: Mapping[str, Any], *, graph: str | None
@@ -107,7 +117,7 @@ class LocalClient(LocalRecords):
         self, name: str, arguments: dict[str, Any], *, graph: str | None, limits: RowLimits
     ) -> Evidence:
         """Call a tool that reads the graph, through the gate and outside any session."""
-        evidence = await (await self._gate(name, graph, limits)).call(name, arguments)
+        evidence = await self.use_tool(name, arguments, graph, limits)
         assert isinstance(evidence, Evidence), f"{name} does not read the graph"
         return evidence
 
@@ -115,11 +125,20 @@ class LocalClient(LocalRecords):
         self, name: str, arguments: dict[str, Any], *, graph: str | None = None
     ) -> dict[str, Any]:
         """Call any other tool as the user's own command, which needs no confirmation."""
-        from seizu_core.tools.gate import Done
+        result = await self.use_tool(name, arguments, graph)
+        assert isinstance(result, dict), f"{name} reads the graph"
+        return result
 
-        done = await (await self._gate(name, graph)).call(name, arguments)
-        assert isinstance(done, Done), f"{name} reads the graph"
-        return done.result
+    async def use_tool(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        graph: str | None,
+        limits: RowLimits | None = None,
+    ) -> Evidence | dict[str, Any]:
+        outcome = await (await self._gate(name, graph, limits)).call(name, arguments)
+        assert not isinstance(outcome, Confirmation), "only the agent is asked to confirm"
+        return outcome if isinstance(outcome, Evidence) else outcome.result
 
     async def preview(
         self, name: str, arguments: dict[str, Any], *, graph: str | None = None
@@ -131,17 +150,17 @@ class LocalClient(LocalRecords):
         return (await self._reader(name)).graph
 
     async def graph_named(self, name: str) -> str:
-        return resolve_target(self.settings, name)
+        return self._workspace.target(name)
 
     async def overview(self, graph: str | None) -> GraphOverview:
         from seizu_core.turns.overview import graph_overview
 
         return await graph_overview(self._workspace, (await self._reader(graph)).graph)
 
-    async def schema(self, graph: str | None) -> GraphSchema:
+    async def schema(self, graph: str | None, *, refresh: bool = False) -> GraphSchema:
         from seizu_core.masking import Masker
 
-        schema = await (await self.graph(graph)).schema()
+        schema = await (await self.graph(graph)).schema(refresh=refresh)
         return schema.masked(Masker(self.settings.seizu_masked_properties))
 
     async def try_router(
@@ -180,7 +199,12 @@ class LocalClient(LocalRecords):
             await turn.finished()
         await self._workspace.close()
 
-    def _start(self, run: Callable[[Emit], Coroutine[Any, Any, TurnResult]]) -> Turn:
+    def _start(self, request: Request) -> Turn:
+        async def run(emit: Emit) -> TurnResult:
+            from seizu_core.turns.run import run_here
+
+            return await run_here(self._workspace, request, emit)
+
         self._turns = [*(turn for turn in self._turns if turn.is_running), Turn(run)]
         return self._turns[-1]
 
@@ -198,4 +222,4 @@ class LocalClient(LocalRecords):
         return ToolGate(context)
 
     async def _reader(self, graph: str | None) -> GraphReader:
-        return await self._workspace.reader(resolve_target(self.settings, graph), self._notify)
+        return await self._workspace.reader(self._workspace.target(graph), self._notify)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seizu_core.results import (
-    Confirmation,
-    Evidence,
-)
+from seizu_core.errors import UsageError
+from seizu_core.results import Confirmation, Evidence
 from seizu_core.text import valid_unicode
 from seizu_core.turns.workspace import Workspace
 
@@ -16,13 +14,15 @@ if TYPE_CHECKING:
     from seizu_core.extensions.catalogue import Catalogue
     from seizu_core.extensions.saved_query import SavedQuery
     from seizu_core.models.lineup import Lineup
-    from seizu_core.models.profile import Profile
+    from seizu_core.models.profile import Profile, ProfileSettings
     from seizu_core.models.profiles import Profiles
     from seizu_core.store.calls import SessionSpending
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
     from seizu_core.turns.overview import Surroundings
-    from seizu_core.turns.selection import Selection, Standing
+    from seizu_core.turns.selection import ProfileView, Selection, Standing
+
+_CLOSEST = 10
 
 
 class LocalRecords:
@@ -48,15 +48,22 @@ class LocalRecords:
 
         return surroundings(self._workspace)
 
-    async def saved_queries(self) -> list[SavedQuery]:
+    async def saved_queries(self, search: str | None = None) -> list[SavedQuery]:
         self._workspace.library.refresh()
-        return list(self.catalogue)
+        return self.catalogue.search(search, _CLOSEST) if search else list(self.catalogue)
+
+    async def saved_query(self, name: str) -> SavedQuery:
+        return self.catalogue.get(name)
 
     async def standing(self, wanted: Selection, session_id: str | None) -> Standing:
         from seizu_core.turns.selection import standing
 
         session = await self.session(session_id) if session_id else None
         return standing(self._workspace, wanted, session)
+
+    @property
+    def store_name(self) -> str:
+        return self._workspace.database.name
 
     @property
     def catalogue(self) -> Catalogue:
@@ -69,6 +76,24 @@ class LocalRecords:
 
     async def list_profiles(self) -> list[Profile]:
         return self.profiles.all()
+
+    async def view_profile(
+        self, reference: str | None, version: int | None = None, effort: str | None = None
+    ) -> ProfileView:
+        from seizu_core.turns.selection import view_profile
+
+        return view_profile(self._workspace, reference, version, effort)
+
+    async def save_profile(
+        self, settings: ProfileSettings, replacing: Profile | None, comment: str, as_default: bool
+    ) -> Profile:
+        if as_default and not settings.enabled:
+            raise UsageError("A disabled profile cannot be the default.", hint="Choose one.")
+        saved = self.profiles.save(settings, replacing=replacing, comment=comment)
+        return self.profiles.make_default(saved.id) if as_default else saved
+
+    async def delete_profile(self, reference: str) -> None:
+        self.profiles.delete(reference)
 
     async def restore_profile(self, reference: str, version: int) -> Profile:
         return self.profiles.restore(reference, version)
@@ -137,13 +162,6 @@ class LocalRecords:
         self._workspace.sessions.rename(session.id, title)
 
     async def delete_session(self, session: Session) -> None:
-        from seizu_core.turns.admission import holding_session, session_lock_file
+        from seizu_core.turns.holding import delete_session
 
-        workspace = self._workspace
-        with (
-            holding_session(self.settings.folders.locks, session.id),
-            workspace.database.transaction(),
-        ):
-            workspace.sessions.delete(session.id)
-            workspace.log("change", "sessions__delete", "Delete the session", session.id)
-        session_lock_file(self.settings.folders.locks, session.id).unlink(missing_ok=True)
+        delete_session(self._workspace, session.id)

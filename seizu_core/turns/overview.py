@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from seizu_core.extensions.saved_query import SavedQuery
 from seizu_core.frozen import Frozen
 from seizu_core.graph.cypher.lexer import labels_and_types
-from seizu_core.graph.embedded.library import GraphLibrary
 from seizu_core.graph.port import Graph
 from seizu_core.graph.schema.model import GraphSchema
-from seizu_core.graph.targets import DEMO, NoGraphError, resolve_target
+from seizu_core.graph.targets import DEMO
 from seizu_core.turns.workspace import Workspace
 
 _MOST_QUESTIONS = 5
@@ -24,8 +22,11 @@ class Surroundings(Frozen):
     role: str
     permissions: list[str]
     graphs: list[str]
-    """The configured graph and those that were imported. Not the demo, unless it is configured."""
     usual_graph: str | None
+    cost_ceiling_usd: float
+    """No profile's cap counts above it. 0 is none."""
+    server: str | None = None
+    """The address, if the data is a server's."""
 
 
 class GraphOverview(Frozen):
@@ -41,16 +42,14 @@ class GraphOverview(Frozen):
 
 
 def surroundings(workspace: Workspace) -> Surroundings:
-    actor, usual = workspace.actor(), None
-    with suppress(NoGraphError):
-        usual = resolve_target(workspace.settings, None)
-    own = [name for name in GraphLibrary(workspace.settings).names() if name != DEMO]
+    actor = workspace.actor()
     return Surroundings(
         user=actor.name,
         role=actor.role,
         permissions=sorted(actor.permissions),
-        graphs=list(dict.fromkeys(filter(None, (usual, *own)))),
-        usual_graph=usual,
+        graphs=workspace.graphs(),
+        cost_ceiling_usd=workspace.settings.chat_run_cost_budget_usd,
+        usual_graph=workspace.usual_graph(),
     )
 
 

@@ -23,7 +23,8 @@ from seizu_core.store.turns import StoredTurn
 from seizu_core.store.working_state import WorkingState
 from seizu_core.text import counted
 from seizu_core.tools.context import ToolContext
-from seizu_core.turns.admission import holding_session
+from seizu_core.turns.holding import holding_session
+from seizu_core.turns.order import Order
 from seizu_core.turns.selection import Selection, select_lineup
 from seizu_core.turns.workspace import Workspace
 
@@ -32,7 +33,7 @@ _LEAST_HISTORY = 2000  # One question on a tiny budget must not wipe the session
 
 async def first_prompt(
     workspace: Workspace,
-    session_id: str,
+    order: Order,
     start: UserMessage | StoredTurn,
     choice: ModelChoice,
     ledger: Ledger,
@@ -41,11 +42,11 @@ async def first_prompt(
 ) -> tuple[UserMessage | StoredTurn, Prompt]:
     """The question with its briefing, and what goes before it. A paused turn keeps its own."""
     window = context_window(workspace.settings, choice.facts)
-    question, own_id = (start.asked, start.id) if isinstance(start, StoredTurn) else (start, None)
+    question = start.asked if isinstance(start, StoredTurn) else start
     affordable = _affordable(ledger, choice)
-    history = await _history(workspace, session_id, own_id, choice, affordable, emit)
+    history = await _history(workspace, order.session_id, order.turn_id, choice, affordable, emit)
     briefing = await brief(tools, question.text, history, window)
-    if own_id is None:
+    if isinstance(start, UserMessage):
         start = question.model_copy(update={"briefing": briefing.text, "briefed": briefing.covers})
     return start, Prompt(system_prompt(workspace.settings), briefing.tools, history)
 
@@ -59,7 +60,7 @@ def _affordable(ledger: Ledger, choice: ModelChoice) -> float:
 async def _history(
     workspace: Workspace,
     session_id: str,
-    own_id: str | None,
+    own_id: str,
     choice: ModelChoice,
     affordable: float,
     emit: Emit,
@@ -94,7 +95,7 @@ async def compact(workspace: Workspace, session: Session, wanted: Selection) -> 
         raise UsageError("There is no model, so there is no context to condense.")
     facts = facts_of(settings, lineup.base.model)
     room = summary_budget(settings, history_budget(settings, context_window(settings, facts)))
-    with holding_session(settings.folders.locks, session.id):
+    with holding_session(workspace, session.id):
         digest = state.get("digest", Digest) or Digest()
         turns = workspace.turns.of_session(session.id, after=digest.through_turn)[:-1]
         counter = TokenCounter(lineup.base.model, facts)
@@ -109,22 +110,22 @@ def open_ledger(settings: Settings, lineup: Lineup, models: ModelPool) -> Ledger
     return Ledger(run_limits(settings, lineup.cost_cap_usd, facts), settings)
 
 
-def idle_choices(
-    settings: Settings, lineup: Lineup, choice: ModelChoice, effort: str | None
-) -> Iterator[NoticeEvent]:
+def idle_choices(settings: Settings, order: Order, choice: ModelChoice) -> Iterator[NoticeEvent]:
     """What the user asked of this turn that cannot have the effect they expect."""
-    hint = "SEIZU_MODEL_FACTS can state"
-    if effort and lineup.base.effort != "default" and not choice.facts.efforts:
+    hint, lineup = "SEIZU_MODEL_FACTS can state", order.lineup
+    assert lineup
+    if order.effort and lineup.base.effort != "default" and not choice.facts.efforts:
         message = (
             f"{choice.name} is not known to reason, so no effort is sent. {hint} that it does."
         )
         yield NoticeEvent(code="effort_unsupported", message=message)
-    asked_cap = settings.chat_run_cost_budget_usd
-    if settings.source("chat_run_cost_budget_usd") != "flag" or not asked_cap:
+    if not (asked_cap := order.budget_usd or settings.asked_budget_usd):
         return
     if not choice.facts.rates:
         message = f"{choice.name} has no known price, so only tokens bound the turn. {hint} one."
         yield NoticeEvent(code="unpriced", message=message)
     elif lineup.cost_cap_usd != asked_cap:
-        message = f"The profile {lineup.profile} has a lower cost cap, which applies."
+        is_own = lineup.cost_cap_usd != settings.chat_run_cost_budget_usd
+        holder = f"The profile {lineup.profile}" if is_own else "The server"
+        message = f"{holder} has a lower cost cap, which applies."
         yield NoticeEvent(code="profile_cap", message=message)

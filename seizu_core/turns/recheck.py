@@ -8,12 +8,12 @@ from seizu_core.graph.rows import RowLimits
 from seizu_core.results import Evidence
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
-from seizu_core.turns.local import LocalClient
+from seizu_core.turns.front_end import FrontEndClient
 
 MAX_ROWS = 10_000
 
 
-async def recheck(client: LocalClient, session: Session, graph: str | None) -> list[Comparison]:
+async def recheck(client: FrontEndClient, session: Session, graph: str | None) -> list[Comparison]:
     """`graph` replaces the session's own, to compare it with a later snapshot."""
     evidence = list(_worth_rerunning(await client.turns(session)))
     if not evidence:

@@ -1,17 +1,19 @@
-"""Runs one admitted turn in this process, to its saved result."""
+"""Carries out one order in this process, to its saved result."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import aclosing
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from seizu_core.access.audit import AuditLog
-from seizu_core.access.permissions import Actor
 from seizu_core.agent.actions import Actions, ApprovalNeededError
 from seizu_core.agent.disclosure import Disclosure
+from seizu_core.agent.fixed_call import add_call, carry_out, read_for_user
+from seizu_core.agent.keyless import answer_without_model
 from seizu_core.agent.loop import run_agent
 from seizu_core.agent.model_call import Means, ModelCaller, Role
 from seizu_core.agent.transcript import Transcript
+from seizu_core.budget.ledger import Ledger
 from seizu_core.context.history import History
 from seizu_core.context.tokens import BYTES_PER_TOKEN
 from seizu_core.errors import SeizuError
@@ -19,71 +21,132 @@ from seizu_core.events import Emit, ErrorEvent, NoticeEvent, StartEvent
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.messages import AssistantMessage, UserMessage
-from seizu_core.models.choice import context_window
+from seizu_core.models.choice import context_window, facts_of
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.orchestration.router import is_plainly_simple
 from seizu_core.results import Remark, TurnResult
-from seizu_core.store.sessions import Session
+from seizu_core.store.steps import Steps
 from seizu_core.store.turns import Pause, StoredTurn
+from seizu_core.telemetry.genai import tracing_turn
 from seizu_core.tools.context import Conversation, ToolContext
 from seizu_core.tools.toolbox import Toolbox
+from seizu_core.turns.admission import actor_for, admitted, save_turn
 from seizu_core.turns.conclusion import conclude
+from seizu_core.turns.order import Order, Request
 from seizu_core.turns.preparation import first_prompt, idle_choices, open_ledger
 from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
+
+if TYPE_CHECKING:
+    from seizu_core.orchestration.runner import Runner
 
 Start: TypeAlias = UserMessage | StoredTurn
 """A new question, or a paused turn."""
 OWN_READ = RowLimits(rows=1000, bytes=8_000_000)
 
 
-@dataclass(frozen=True)
-class Run:
-    workspace: Workspace
-    actor: Actor
-    session_id: str
-    session: Session | None
-    """None until this turn creates it."""
-    graph: str
-    emit: Emit
-    bypass: bool = False
-    by_user: bool = False
-    """The turn is one read that the user wrote."""
+@dataclass
+class Hosting:
+    """What is different about a turn that a server admitted. It is saved and announced already."""
 
-    async def without_model(
-        self, start: Start, work: Callable[[Actions, Transcript, Emit], Awaitable[str]]
-    ) -> TurnResult:
-        settings = self.workspace.settings
-        if self.by_user:  # The user gets every row, and a later turn's model a part with totals.
+    checkpoint: Callable[[], None]
+    """Raises CancelledError if the turn is no longer wanted."""
+    fleet: "Runner | None" = None
+    why_stopped: Remark = STOPPED
+
+
+async def run_here(workspace: Workspace, request: Request, emit: Emit) -> TurnResult:
+    with admitted(workspace, request) as order:
+        return await Run(workspace, order, emit).turn()
+
+
+def start_event(order: Order, model: str | None) -> StartEvent:
+    return StartEvent(
+        **order.model_dump(include={"session_id", "turn_id", "graph"}),
+        model=model,
+        profile=order.lineup.profile if order.lineup else None,
+    )
+
+
+class Run:
+    def __init__(
+        self, workspace: Workspace, order: Order, emit: Emit, hosting: Hosting | None = None
+    ) -> None:
+        self._workspace = workspace
+        self._settings = workspace.settings
+        self._order = order
+        self._emit = emit
+        self._hosting = hosting
+        self._actor = actor_for(workspace, order)
+
+    async def turn(self) -> TurnResult:
+        order = self._order
+        start = order.question or self._workspace.turns.latest(order.session_id)
+        assert start, "admission found the paused turn"
+        with tracing_turn(order.session_id, order.turn_id) as trace:
+            if order.lineup is None:
+                return trace(await self._without_model(start))
+            async with aclosing(ModelPool(self._settings)) as models:
+                return trace(await self._with_model(start, order.lineup, models))
+
+    async def step(self, number: int, seconds: float) -> None:
+        """One step of a turn that another process runs, on the part of the budget that it lent."""
+        from seizu_core.orchestration.shares import slice_of
+        from seizu_core.orchestration.site import Site
+        from seizu_core.orchestration.worker import fail_step, run_step
+
+        order, settings, emit = self._order, self._settings, self._emit
+        assert order.lineup, "only a model makes a plan"
+        steps = Steps(self._workspace.database, order.turn_id)
+        step = steps.all()[number - 1]
+        try:
+            async with aclosing(ModelPool(settings)) as models, asyncio.timeout(seconds):
+                tools, _ = await self._tools_for(order.lineup)
+                means = Means(settings, order.lineup, models, Ledger(slice_of(step), settings))
+                site = Site(means, tools, order.session_id, order.turn_id, emit, order.bypass)
+                await run_step(replace(site, is_on_a_slice=True), step.id)
+        except TimeoutError:
+            setting = "CHAT_ORCHESTRATOR_DISTRIBUTED_STEP_TIMEOUT_SECONDS"
+            fail_step(steps, step.id, f"It was stopped after {seconds:g} s. See {setting}.", emit)
+        except SeizuError as error:
+            fail_step(steps, step.id, str(error), emit)
+
+    async def _without_model(self, start: Start) -> TurnResult:
+        settings, order, emit = self._settings, self._order, self._emit
+        if order.read:  # The user gets every row, and a later turn's model a part with totals.
             tools = replace(await self._tools(settings.seizu_inline_result_bytes), limits=OWN_READ)
         else:
             tools = await self._tools(settings.chat_tool_result_max_bytes)
         schema = await tools.reader.graph.schema()
-        transcript = self._begin(start, tools)
+        transcript = self._begin(start, tools, None)
         actions = self._actions(tools, transcript, lambda _: None)
-        return await self._conduct(work(actions, transcript, self.emit), transcript, schema, None)
+        if call := order.read or order.approved:
+            add_call(transcript, call.tool, call.arguments)
+        if order.read:
+            work = read_for_user(actions, transcript, emit)
+        elif order.asked_in:
+            work = carry_out(actions, transcript, emit)
+        else:
+            work = answer_without_model(tools.library.catalogue, actions, transcript, emit)
+        return await self._conduct(work, transcript, schema, None)
 
-    async def with_model(
-        self, start: Start, lineup: Lineup, models: ModelPool, effort: str | None
-    ) -> TurnResult:
-        settings, emit = self.workspace.settings, self.emit
+    async def _with_model(self, start: Start, lineup: Lineup, models: ModelPool) -> TurnResult:
+        settings, order, emit = self._settings, self._order, self._emit
         ledger, choice = open_ledger(settings, lineup, models), models.choice(lineup.base.model)
-        # One result may take a quarter of the window, which leaves room for a few more.
-        quarter = context_window(settings, choice.facts) * BYTES_PER_TOKEN // 4
-        tools = await self._tools(min(quarter, settings.seizu_inline_result_bytes))
+        tools, quarter = await self._tools_for(lineup)
         model = models.model(lineup.base.model)  # After the engine, so that both start up at once.
         start, prompt = await first_prompt(
-            self.workspace, self.session_id, start, choice, ledger, tools, emit
+            self._workspace, order, start, choice, ledger, tools, emit
         )
         schema = await tools.reader.graph.schema()  # A graph that is down leaves no session.
         await model.ready()
-        transcript = self._begin(start, tools, choice.name, lineup)
+        transcript = self._begin(start, tools, choice.name)
         ledger.carry_over(transcript.usage)
-        for notice in idle_choices(settings, lineup, choice, effort):
+        for notice in idle_choices(settings, order, choice):
             emit(notice)
-        if not self.actor.can("chat:tools:call"):
-            message = f"The role {self.actor.role} does not let the agent use tools or the graph."
+        if not self._actor.can("chat:tools:call"):
+            message = f"The role {self._actor.role} does not let the agent use tools or the graph."
             transcript.caveat("permission_denied", message)
         toolbox = Toolbox(tools, for_agent=True)
         shown = Disclosure(toolbox, transcript.working_state, list(prompt.tools), quarter)
@@ -94,8 +157,9 @@ class Run:
                 from seizu_core.orchestration.orchestrator import answer_with_plan
                 from seizu_core.orchestration.site import Site
 
-                site = Site(means, tools, self.session_id, transcript.turn_id, emit, self.bypass)
-                if answer := await answer_with_plan(site, transcript, prompt.history):
+                site = Site(means, tools, order.session_id, order.turn_id, emit, order.bypass)
+                fleet = self._hosting.fleet if self._hosting else None
+                if answer := await answer_with_plan(site, transcript, prompt.history, fleet):
                     return answer
             caller = ModelCaller(means, transcript, emit, Role())
             actions = self._actions(tools, transcript, shown.add)
@@ -107,71 +171,56 @@ class Run:
         """A paused turn goes on the way that it began."""
         if isinstance(start, StoredTurn):
             return bool(start.plan)
-        is_able = self.actor.can("chat:tools:call") and lineup.base.model != "mock"
-        is_enabled = self.workspace.settings.chat_orchestrator_enabled
+        is_able = self._actor.can("chat:tools:call") and lineup.base.model != "mock"
+        is_enabled = self._settings.chat_orchestrator_enabled
         return is_able and is_enabled and not is_plainly_simple(start.text)
 
+    async def _tools_for(self, lineup: Lineup) -> tuple[ToolContext, int]:
+        """One result may take a quarter of the window, which leaves room for a few more."""
+        window = context_window(self._settings, facts_of(self._settings, lineup.base.model))
+        quarter = window * BYTES_PER_TOKEN // 4
+        return await self._tools(min(quarter, self._settings.seizu_inline_result_bytes)), quarter
+
     async def _tools(self, result_bytes: int) -> ToolContext:
-        workspace, settings = self.workspace, self.workspace.settings
+        workspace, settings = self._workspace, self._settings
         reader = await workspace.reader(
-            self.graph, lambda message: self.emit(NoticeEvent(code="progress", message=message))
+            self._order.graph, lambda text: self._emit(NoticeEvent(code="progress", message=text))
         )
         limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
         workspace.library.refresh()  # Another process may have saved a tool since the last turn.
-        return replace(workspace.tool_context(self.actor, reader, limits), text_chars=result_bytes)
+        tools = replace(
+            workspace.tool_context(self._actor, reader, limits),
+            text_chars=result_bytes,
+            is_headless=self._order.origin != "interactive",
+        )
+        return replace(tools, checkpoint=self._hosting.checkpoint) if self._hosting else tools
 
     def _actions(
         self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]
     ) -> Actions:
+        order = self._order
         conversation = Conversation(
-            self.session_id,
-            transcript.turn_id,
-            transcript.reopen,
-            disclose,
-            self.bypass,
-            self.by_user,
+            *(order.session_id, order.turn_id, transcript.reopen, disclose, order.bypass),
+            by_user=order.read is not None,
         )
-        return Actions(replace(tools, conversation=conversation), transcript, self.emit)
+        return Actions(replace(tools, conversation=conversation), transcript, self._emit)
 
-    def _begin(
-        self,
-        start: Start,
-        tools: ToolContext,
-        model: str | None = None,
-        lineup: Lineup | None = None,
-    ) -> Transcript:
-        workspace, session_id, graph = self.workspace, self.session_id, tools.reader.graph.name
-        if isinstance(start, StoredTurn):
-            workspace.turns.reopen(turn_id := start.id)
-        else:
-            turn_id = self._add_turn(start, graph, model, lineup)
-        profile = lineup.profile if lineup else None
-        self.emit(
-            StartEvent(
-                session_id=session_id, turn_id=turn_id, graph=graph, model=model, profile=profile
-            )
-        )
-        return Transcript(
-            workspace.database, self.actor.id, session_id, turn_id, start, tools.text_chars
-        )
-
-    def _add_turn(
-        self, question: UserMessage, graph: str, model: str | None, lineup: Lineup | None
-    ) -> str:
-        workspace, session_id = self.workspace, self.session_id
+    def _begin(self, start: Start, tools: ToolContext, model: str | None) -> Transcript:
+        workspace, order = self._workspace, self._order
         with workspace.database.transaction():
-            if self.session is None:
-                workspace.sessions.create(session_id, question.text, graph)
-            if lineup and lineup.profile_id:
-                workspace.sessions.lock_to_profile(session_id, lineup.profile_id)
-            turn_id = workspace.turns.begin(session_id, question, model, lineup)
-            # Not the question: the log is for ever, and deleting a session must delete its text.
-            asked = f"Ask {model or 'the saved queries'} about"
-            summary = f"{'Run a query on' if self.by_user else asked} {graph}"
-            AuditLog(workspace.database).add(
-                "send", self.actor, "ask", summary, session_id, turn_id=turn_id, bypass=self.bypass
-            )
-        return turn_id
+            tools.checkpoint()
+            if isinstance(start, StoredTurn):
+                workspace.turns.reopen(order.turn_id)
+            elif self._hosting:
+                workspace.turns.restate(order.turn_id, start)
+            else:
+                save_turn(workspace, order, start, model)
+        if not self._hosting:
+            self._emit(start_event(order, model))
+        return Transcript(
+            *(workspace.database, self._actor.id, order.session_id, order.turn_id),
+            *(start, tools.text_chars),
+        )
 
     async def _conduct(
         self,
@@ -180,30 +229,32 @@ class Run:
         schema: GraphSchema,
         history: History | None,
     ) -> TurnResult:
-        seconds, error, pause = self.workspace.settings.chat_turn_timeout_seconds, None, None
+        order, error, pause = self._order, None, None
+        seconds = order.timeout_seconds or self._settings.chat_turn_timeout_seconds
         try:
             async with asyncio.timeout(seconds):
                 answer = await work
         except ApprovalNeededError as needed:
             answer, transcript.waiting_for = "", needed.confirmations
             pause = Pause(
-                role=self.actor.role,
-                limit=self.actor.limit,
-                permissions=sorted(self.actor.permissions),
+                role=self._actor.role,
+                limit=self._actor.limit,
+                permissions=sorted(self._actor.permissions),
                 caveats=transcript.caveats,
                 is_partial=transcript.is_partial,
             )
         except asyncio.CancelledError:
-            error = STOPPED
+            error = self._hosting.why_stopped if self._hosting else STOPPED
         except TimeoutError:
-            message = f"The turn was stopped after {seconds:g} s. See CHAT_TURN_TIMEOUT_SECONDS."
+            setting = "SEIZU_SCHEDULE" if order.timeout_seconds else "CHAT_TURN"
+            message = f"The turn was stopped after {seconds:g} s. See {setting}_TIMEOUT_SECONDS."
             error = Remark(code="turn_timeout", message=message)
         except SeizuError as failure:
             error = Remark(code=failure.code, message=str(failure))
         if error:
-            self.emit(ErrorEvent(code=error.code, message=error.message))
+            self._emit(ErrorEvent(code=error.code, message=error.message))
             if answer := transcript.unsaved_text:
                 transcript.add_reply(AssistantMessage(text=answer))
         result = conclude(transcript, answer, [error] if error else [], schema, history)
-        self.workspace.turns.finish(self.session_id, transcript.turn_id, result, pause)
+        self._workspace.turns.finish(order.session_id, order.turn_id, result, pause)
         return result

@@ -12,6 +12,10 @@ from seizu_core.store.sessions import Session
 from seizu_core.turns.workspace import Workspace
 
 
+class ProfileUnavailableError(UsageError):
+    code = "profile_unavailable"
+
+
 @dataclass(frozen=True)
 class Selection:
     """What the user asked for. None leaves it to the session, the default profile or settings."""
@@ -33,6 +37,30 @@ class Standing(Frozen):
     efforts: list[str] = []
     cost_cap_usd: float | None = None
     window: int = 0
+
+
+class ProfileView(Frozen):
+    profile: Profile | None
+    """None if the settings name the model."""
+    lineup: Lineup
+
+
+def view_profile(
+    workspace: Workspace, reference: str | None, version: int | None, effort: str | None
+) -> ProfileView:
+    if reference is not None:
+        if version is not None:
+            workspace.require("model_profiles:read", to="read a profile's history")
+        profile = workspace.profiles.get(reference, version)
+        return ProfileView(
+            profile=profile, lineup=from_profile(workspace.settings, profile, effort)
+        )
+    if version is not None:
+        raise UsageError("--version needs a profile.", hint="Give its name.")
+    if (lineup := select_lineup(workspace, Selection(effort=effort))) is None:
+        raise UsageError("No model is configured.", hint="Run `seizu init`.")
+    usual = workspace.profiles.get(lineup.profile_id) if lineup.profile_id else None
+    return ProfileView(profile=usual, lineup=lineup)
 
 
 def standing(workspace: Workspace, wanted: Selection, session: Session | None) -> Standing:
@@ -60,6 +88,8 @@ def select_lineup(
     settings, profiles, effort = workspace.settings, workspace.profiles, wanted.effort
     if wanted.model and wanted.profile is not None:
         raise UsageError("--model and --profile cannot be used together.", hint="Choose one.")
+    if wanted.model:
+        workspace.allow_model(wanted.model)
     if session and session.profile_id:
         profile = _locked_profile(profiles, session.id, session.profile_id, wanted)
         effort = effort or _last_effort(workspace, session.id, profile)
@@ -77,13 +107,13 @@ def _locked_profile(
     profile = profiles.find(profile_id)
     if profile is None or not profile.enabled:
         state = f"{profile.name}, is disabled" if profile else "was deleted"
-        raise UsageError(
+        raise ProfileUnavailableError(
             f"The profile of session {session_id}{',' * bool(profile)} {state}.",
             hint="Start a new session.",
         )
     other = wanted.profile is not None and profiles.get(wanted.profile).id != profile.id
     if wanted.model or other:
-        raise UsageError(
+        raise ProfileUnavailableError(
             f"Session {session_id} is locked to the profile {profile.name}.",
             hint="Leave out --model and --profile to go on with it, or start a new session.",
         )
@@ -92,7 +122,9 @@ def _locked_profile(
 
 def _enabled(profile: Profile) -> Profile:
     if not profile.enabled:
-        raise UsageError(f"The profile {profile.name} is disabled.", hint="Choose another.")
+        raise ProfileUnavailableError(
+            f"The profile {profile.name} is disabled.", hint="Choose another."
+        )
     return profile
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seizu_core.access.permissions import LOCAL_USER, Actor
 from seizu_core.errors import PermissionDeniedError
-from seizu_core.graph.targets import open_graph
+from seizu_core.graph.embedded.library import GraphLibrary
+from seizu_core.graph.targets import DEMO, NoGraphError, open_graph, resolve_target
 from seizu_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,12 +34,13 @@ class Workspace:
         self._checks = checks
         self._readers: dict[str, GraphReader] = {}
         self._opening = asyncio.Lock()
+        self._closing = ExitStack()
 
     @cached_property
     def database(self) -> Database:
-        from seizu_core.store.database import Database
+        from seizu_core.store.database import open_database
 
-        return Database(self.settings.folders.database)
+        return open_database(self.settings)
 
     @cached_property
     def sessions(self) -> Sessions:
@@ -64,12 +66,40 @@ class Workspace:
 
         return Library(self.database, self.settings.folders.cache)
 
+    def start_tracing(self) -> None:
+        """Until it is closed."""
+        if self.settings.telemetry_enabled and self.settings.telemetry_otlp_endpoint:
+            from seizu_core.telemetry.tracing import tracing
+
+            self._closing.enter_context(tracing(self.settings))
+
     def actor(self) -> Actor:
         """Read afresh each time, so that a permission that was taken away is gone at once."""
         from seizu_core.access.users import acting
 
         user, role = self.settings.seizu_user or LOCAL_USER, self.settings.seizu_role
         return acting(lambda: self.database, user, role)
+
+    def target(self, named: str | None) -> str:
+        """The graph of that name, or the usual one, as a session would store it."""
+        return resolve_target(self.settings, named)
+
+    def still_offered(self, target: str) -> str:
+        """For a session's graph."""
+        return target
+
+    def usual_graph(self) -> str | None:
+        with suppress(NoGraphError):
+            return resolve_target(self.settings, None)
+        return None
+
+    def graphs(self) -> list[str]:
+        """The usual graph and those that were imported. Not the demo, unless it is the usual."""
+        own = [name for name in GraphLibrary(self.settings).names() if name != DEMO]
+        return list(dict.fromkeys(filter(None, (self.usual_graph(), *own))))
+
+    def allow_model(self, name: str) -> None:
+        """Raises PermissionDeniedError if the user may not name it. Here the keys are theirs."""
 
     def require(self, permission: str, to: str) -> Actor:
         """For what is not a tool call. The gate checks those."""
@@ -114,6 +144,7 @@ class Workspace:
             await self._readers.popitem()[1].graph.close()
         if "database" in vars(self):
             self.database.close()
+        self._closing.close()
 
     @contextmanager
     def _changing_profiles(self, verb: str) -> Iterator[Commit]:

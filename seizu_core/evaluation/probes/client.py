@@ -23,8 +23,8 @@ class _ReadOnlyWorkspace(Workspace):
 
 class ProbeClient(LocalClient):
     def __init__(self, settings: Settings, notify: Callable[[str], None] = lambda _: None) -> None:
-        super().__init__(settings, notify)
-        self._workspace = _ReadOnlyWorkspace(settings)
+        super().__init__(settings, notify, workspace=_ReadOnlyWorkspace(settings))
+        self._workspace.start_tracing()
 
     def use(self, settings: Settings) -> None:
         """From the next turn on. An open graph is kept, with the settings that opened it."""

@@ -16,14 +16,14 @@ GROUP = Group("users")
 @GROUP.read("users:read")
 def _list(context: ToolContext) -> Json:
     """List the users and their roles."""
-    return {"users": [_described(context, user) for user in _everyone(context)]}
+    return {"users": [_described(context, user) for user in everyone(context)]}
 
 
 @GROUP.change("users:write", in_chat=False)
 def _create(context: ToolContext, name: str, role: str = "viewer") -> Edit:
     """Add a user."""
-    users, id_, granted = Users(context.database), new_id(), _grantable(context, role)
-    name = checked_name(name, "user", _everyone(context))
+    users, id_, granted = Users(context.database), new_id(), grantable(context, role)
+    name = checked_name(name, "user", everyone(context))
     write = users.records.put(id_, {"name": name, "role_id": granted.id, "archived": False})
     summary = f"Add the user {name} with the role {granted.name}"
     return Edit(summary, [write], lambda: _described(context, users.get(id_)))
@@ -34,18 +34,18 @@ def _update(
     context: ToolContext, user_id: str, role: str | None = None, archived: bool | None = None
 ) -> Edit:
     """Change a user's role, or archive them."""
-    if named(_everyone(context)[:1], user_id):
+    if named(everyone(context)[:1], user_id):
         raise UsageError("The local user is always an admin.", hint="--role runs with less.")
     users = Users(context.database)
     user = users.get(user_id)
-    _grantable(context, user.body["role_id"])
-    granted = _grantable(context, role or user.body["role_id"])
+    grantable(context, user.body["role_id"])
+    granted = grantable(context, role or user.body["role_id"])
     write = user.revision(**given(role_id=granted.id, archived=archived))
     summary = f"Give {user.name} the role {granted.name}" if role else f"Change {user.name}"
     return Edit(summary, [write], lambda: _described(context, users.get(user.id)))
 
 
-def _everyone(context: ToolContext) -> list[Record]:
+def everyone(context: ToolContext) -> list[Record]:
     local = {"name": local_name(), "role_id": ADMIN, "archived": False}
     return [Record.built_in("user", LOCAL_USER, local), *Users(context.database).records.latest()]
 
@@ -54,7 +54,7 @@ def _described(context: ToolContext, user: Record) -> Json:
     return described(user) | {"role": Roles(context.database).get(user.body["role_id"]).name}
 
 
-def _grantable(context: ToolContext, reference: str) -> Record:
+def grantable(context: ToolContext, reference: str) -> Record:
     role = Roles(context.database).get(reference)
     context.actor.require(*permissions_of(role), to=f"give or take the role {role.name}")
     return role

@@ -14,12 +14,10 @@ from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_core.errors import UsageError
 from seizu_core.evidence.citations import cited_in
 from seizu_core.results import Citation
+from seizu_core.turns.order import CONTINUE
 
 if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
-
-
-_CONTINUE = "Continue your last response exactly where it stopped, and repeat nothing."
 
 
 async def act_on(bench: Bench, wish: TurnView.Wants) -> None:
@@ -53,7 +51,7 @@ async def do_continue(bench: Bench) -> None:
     if not (bench.desk.chat.latest_answer or _latest(bench)).was_cut_off:
         raise UsageError("The latest response was not cut off.")
     bench.editing = None
-    await bench.ask(Request(_CONTINUE))
+    await bench.ask(Request(CONTINUE))
 
 
 async def do_evidence(bench: Bench, reference: str = "") -> None:

@@ -1,0 +1,36 @@
+"""seizu database"""
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.output import note, say_json
+from seizu_cli.runtime import local_settings
+from seizu_core.errors import SettingsError, UsageError
+
+app = typer.Typer(help="Look after the database.", rich_markup_mode=None, no_args_is_help=True)
+
+
+@app.command()
+def move(as_json: options.Json = False) -> None:
+    """Copy this home's SQLite data into the empty PostgreSQL that SEIZU_DATABASE_URL names."""
+    from contextlib import closing
+
+    from seizu_core.store import moving
+    from seizu_core.store.database import open_database
+    from seizu_core.store.sqlite import Sqlite
+    from seizu_core.text import counted
+
+    settings = local_settings()
+    if not settings.seizu_database_url:
+        raise SettingsError(
+            "There is nowhere to move it to.", hint="Set SEIZU_DATABASE_URL to a PostgreSQL URL."
+        )
+    if not settings.folders.database.exists():
+        raise UsageError(f"There is no {settings.folders.database}.", hint="Check SEIZU_HOME.")
+    with closing(Sqlite(settings.folders)) as source, closing(open_database(settings)) as target:
+        counts = moving.move(source, target)
+    if as_json:
+        say_json({"rows": counts})
+    sessions, rows = counted(counts["sessions"], "session"), counted(sum(counts.values()), "row")
+    note(f"Copied {sessions}, and {rows} in all, to {target.name}.")
+    note(f"{source.name} is kept, and is not used while SEIZU_DATABASE_URL is set.")

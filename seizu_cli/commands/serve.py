@@ -1,0 +1,24 @@
+"""seizu serve"""
+
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.runtime import local_settings, needing_extra
+
+
+def serve(
+    demo: options.Demo = False,
+    graph: options.GraphName = None,
+    host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0: any.")] = 8080,
+) -> None:
+    """Serve the HTTP API for a team. Every user needs a token, or an OIDC login."""
+    import asyncio
+
+    options.named("--host", host)  # An empty one would mean every network.
+    settings = local_settings(seizu_graph=options.chosen_graph(demo, graph))
+    with needing_extra("`seizu serve`"):
+        from seizu_server import serving
+    asyncio.run(serving.serve(settings, host.strip(), port))

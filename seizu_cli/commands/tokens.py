@@ -1,0 +1,55 @@
+"""seizu tokens"""
+
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.calling import call, change
+from seizu_cli.groups import noun
+from seizu_cli.options import option
+from seizu_cli.output import note, say
+
+app = noun("Make and revoke the tokens that a server accepts.")
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the tokens. What they are is never shown again."""
+    from seizu_cli.render.rows import local_time, print_listing
+
+    columns = {name: name for name in ("id", "user", "role", "scopes", "state", "label")}
+    shown = {"expires_at": local_time, "scopes": " ".join}
+    found, empty = call("tokens__list")["tokens"], "No tokens yet. Try `seizu tokens create`."
+    print_listing(found, as_json, columns | {"expires": "expires_at"}, empty, shown)
+
+
+@app.command()
+def create(
+    user: Annotated[str, typer.Argument(metavar="USER", help="Added if there is none.")],
+    role: Annotated[
+        str | None, option("R", "The most that it allows. Default: the user's, or viewer.")
+    ] = None,
+    scope: Annotated[
+        list[str] | None, option("PERMISSION", "Allow only this of the role. Repeat for more.")
+    ] = None,
+    days: Annotated[float, option("N", "Days until it expires.")] = 90,
+    label: Annotated[str, option("TEXT", "What it is for.")] = "",
+    as_json: options.Json = False,
+) -> None:
+    """Make a token, and print it."""
+    from seizu_cli.render.rows import local_time
+
+    limits = {"role": options.named("--role", role), "scopes": scope, "expires_in_days": days}
+    made = change("tokens__create", as_json, user=user, label=label, **limits)
+    note(f"It expires on {local_time(made['expires_at'])}, and is shown only now.")
+    if not as_json:
+        say(made["token"])
+
+
+@app.command()
+def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Revoke a token, by its id or by the token itself."""
+    from seizu_core.access.tokens import id_in
+
+    change("tokens__revoke", token_id=id_in(token_id.strip()) or token_id)

@@ -1,0 +1,83 @@
+"""What a server does to turns, wherever they run: start one, stop it, delete its session."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeAlias
+
+from seizu_core.errors import NotFoundError, ServerUnavailableError, SessionBusyError
+from seizu_core.hosting.admission import admit
+from seizu_core.hosting.guest import Guest
+from seizu_core.hosting.host import Host
+from seizu_core.hosting.signals import STOP
+from seizu_core.store.jobs import Job, Jobs
+from seizu_core.store.sessions import Session
+from seizu_core.text import shorten
+from seizu_core.turns.holding import delete_session
+from seizu_core.turns.order import Request
+from seizu_core.turns.turn import STOPPED
+
+Launch: TypeAlias = Callable[[str], Awaitable[None]]
+"""Has some host run this job. It may be asked twice. Raises ServerUnavailableError."""
+STOPPING_SECONDS = 5
+
+
+class AdmissionExpiredError(ServerUnavailableError):
+    code = "admission_expired"
+
+
+class Control:
+    def __init__(self, host: Host, launch: Launch | None = None) -> None:
+        """With no `launch`, turns run in this process."""
+        self._host = host
+        self._launch = launch or self._launch_here
+        self._jobs = Jobs(host.workspace.database)
+
+    async def start(self, guest: Guest, request: Request, key: str) -> tuple[Job, bool]:
+        """The job, and whether this request made it."""
+        job, is_new = admit(guest, request, key)
+        if job.state == "missed":
+            raise AdmissionExpiredError(
+                "The turn of that key could not be started in time, and never ran.",
+                hint="Ask again, with a new key.",
+            )
+        if job.state == "admitted":
+            await self._launch(job.id)
+            self._jobs.queue(job.id, guest.settings.chat_turn_timeout_seconds)
+        return job, is_new
+
+    def job(self, guest: Guest, job_id: str) -> Job:
+        job = self._jobs.find(job_id)
+        if job is None or job.user_id != guest.identity.user_id:
+            raise NotFoundError(f"There is no turn {shorten(job_id, 40)!r}.")
+        return job
+
+    def active(self, session: Session) -> Job | None:
+        return self._jobs.live_in(session.id)
+
+    def stop(self, job: Job) -> None:
+        with self._host.workspace.database.transaction():
+            self._jobs.ask_to_stop(job.id)
+            is_running = (now := self._jobs.find(job.id)) and now.state == "running"
+        if not is_running:  # A host that claims it this moment stops at its first checkpoint.
+            self._host.abandon(job.id, STOPPED)
+        self._host.signals.send([STOP])
+
+    async def delete(self, guest: Guest, session: Session) -> None:
+        """If its turn does not stop, it stays whole and closed, so a repeat is safe."""
+        guest.sessions.close(session.id)
+        if job := self.active(session):
+            self.stop(job)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STOPPING_SECONDS):
+                while True:
+                    with suppress(SessionBusyError):
+                        return delete_session(guest, session.id)
+                    await asyncio.sleep(0.05)
+        raise ServerUnavailableError(
+            f"The turn in session {session.id} has not stopped yet, so nothing was deleted.",
+            hint="The session takes no more turns. Delete it again in a moment.",
+        )
+
+    async def _launch_here(self, job_id: str) -> None:
+        self._host.spawn(self._host.run(job_id))

@@ -1,0 +1,1 @@
+"""The client that speaks to a Seizu server, and the shapes that pass between them."""

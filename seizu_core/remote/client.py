@@ -1,0 +1,121 @@
+"""The client whose data and turns are a server's."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from seizu_core.errors import UsageError
+from seizu_core.graph.port import Plan
+from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits
+from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.remote.connection import Connection, segment
+from seizu_core.remote.following import RemoteTurn
+from seizu_core.remote.records import RemoteRecords
+from seizu_core.results import Evidence, Proposal, QueryResult, QueryWarning
+from seizu_core.settings import Settings
+from seizu_core.store.sessions import Session
+from seizu_core.turns.overview import GraphOverview
+from seizu_core.turns.turn import Turn
+
+
+class RemoteClient(RemoteRecords):
+    def __init__(self, settings: Settings, notify: Callable[[str], None]) -> None:
+        super().__init__(Connection(settings, notify))
+        self._budget = settings.asked_budget_usd
+        self._turns: dict[Turn, RemoteTurn] = {}
+
+    def ask(
+        self,
+        question: str,
+        *,
+        graph: str | None = None,
+        session_id: str | None = None,
+        model: str | None = None,
+        profile: str | None = None,
+        effort: str | None = None,
+        context: str = "",
+        bypass_confirmations: bool = False,
+    ) -> Turn:
+        body = {"message": question, "context": context, "graph": graph, "budget_usd": self._budget}
+        body |= {"model": model, "model_profile_id": profile, "reasoning_effort": effort}
+        return self._start(session_id, body | {"bypass_confirmations": bypass_confirmations})
+
+    def run_read(
+        self,
+        said: str,
+        tool: str,
+        arguments: dict[str, Any],
+        *,
+        graph: str | None = None,
+        session_id: str | None = None,
+    ) -> Turn:
+        read = {"tool": tool, "arguments": arguments}
+        return self._start(session_id, {"message": said, "graph": graph, "read": read})
+
+    def resume(self, confirmation_id: str) -> Turn:
+        return self._start(None, {"resume_confirmation_id": confirmation_id})
+
+    async def attach(self, session: Session) -> Turn | None:
+        active = await self._get(f"/chat/threads/{session.id}/turns/active")
+        return self._start(session.id, {}, active["turn_id"]) if active else None
+
+    async def query(
+        self,
+        cypher: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        graph: str | None = None,
+        limit: int = DEFAULT_ROW_LIMIT,
+    ) -> QueryResult:
+        body = {"query": cypher, "params": dict(params or {}), "graph": graph, "limit": limit}
+        return QueryResult(**await self._send("POST", "/queries", body))
+
+    async def check_query(
+        self, cypher: str, params: Mapping[str, Any], *, graph: str | None
+    ) -> tuple[Plan, list[QueryWarning]]:
+        body = {"query": cypher, "params": dict(params), "graph": graph}
+        found = await self._send("POST", "/queries/check", body)
+        return Plan(**found["plan"]), [QueryWarning(**each) for each in found["warnings"]]
+
+    async def read_with_tool(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None, limits: RowLimits
+    ) -> Evidence:
+        bounds = {"limit": limits.rows, "max_bytes": limits.bytes}
+        outcome = await self._use(name, "call", arguments=arguments, graph=graph, **bounds)
+        if not outcome["evidence"]:
+            raise UsageError(f"{name} does not read the graph.")
+        return Evidence(**outcome["evidence"])
+
+    async def call(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> dict[str, Any]:
+        return dict((await self._use(name, "call", arguments=arguments, graph=graph))["result"])
+
+    async def preview(
+        self, name: str, arguments: dict[str, Any], *, graph: str | None = None
+    ) -> Proposal:
+        return Proposal(**await self._use(name, "preview", arguments=arguments, graph=graph))
+
+    async def graph_named(self, name: str) -> str:
+        return str((await self._get("/graph", graph=name))["name"])
+
+    async def overview(self, graph: str | None) -> GraphOverview:
+        return GraphOverview(**await self._get("/graph/overview", graph=graph))
+
+    async def schema(self, graph: str | None, *, refresh: bool = False) -> GraphSchema:
+        return GraphSchema(**await self._get("/graph/schema", graph=graph, refresh=refresh))
+
+    async def aclose(self) -> None:
+        for turn, remote in self._turns.items():
+            remote.is_left_running = True
+            turn.stop()
+            await turn.finished()
+        await self._connection.aclose()
+
+    def _start(self, session_id: str | None, body: dict[str, Any], id_: str = "") -> Turn:
+        remote = RemoteTurn(self._connection, session_id, body, id_)
+        self._turns = {turn: each for turn, each in self._turns.items() if turn.is_running}
+        self._turns[turn := Turn(remote.run)] = remote
+        return turn
+
+    async def _use(self, name: str, how: str, **body: object) -> Any:
+        return await self._send("POST", f"/tools/{segment(name)}/{how}", body)

@@ -1,0 +1,1 @@
+"""OpenTelemetry traces. With no endpoint, nothing of it is imported."""

@@ -1,0 +1,95 @@
+"""Lets one turn at a time into a session, and mends what the one before left open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from seizu_core.agent.transcript import INTERRUPTED, open_calls
+from seizu_core.events import DoneEvent, ErrorEvent, Event, StepEvent
+from seizu_core.messages import AssistantMessage, ToolMessage
+from seizu_core.orchestration.findings import as_answer
+from seizu_core.results import Remark, TurnResult
+from seizu_core.store.calls import Calls
+from seizu_core.store.database import Database, session_busy
+from seizu_core.store.jobs import Job, Jobs
+from seizu_core.store.steps import Steps
+from seizu_core.store.turns import Turns
+from seizu_core.text import compact_json, timestamp
+from seizu_core.turns.workspace import Workspace
+
+DIED = Remark(code="process_died", message="The process ended during this turn.")
+_NOT_APPROVED = "Not run: the user did not approve it. Nothing was changed."
+_UNTENDED_SECONDS = 60
+
+
+@contextmanager
+def holding_session(workspace: Workspace, session_id: str) -> Iterator[None]:
+    """A turn in this process holds its session to the end. A server's job holds it by its row."""
+    with workspace.database.holding_session(session_id):
+        if job := Jobs(workspace.database).live_in(session_id):
+            # A server would have closed it by now, so there is none left.
+            if job.expires_at > timestamp(in_seconds=-_UNTENDED_SECONDS):
+                raise session_busy(session_id)
+            abandon(workspace, job.id, DIED)
+        yield
+
+
+def delete_session(workspace: Workspace, session_id: str) -> None:
+    with holding_session(workspace, session_id), workspace.database.transaction():
+        workspace.sessions.delete(session_id)
+        workspace.log("change", "sessions__delete", "Delete the session", session_id)
+    workspace.database.forget_session(session_id)
+
+
+def close_open_turn(database: Database, session_id: str, error: Remark = DIED) -> None:
+    """Call while holding the session: a turn with no result has then lost its process."""
+    store = Turns(database)
+    turn = store.latest(session_id)
+    if turn is None:
+        return
+    content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
+    for step_id, messages in turn.conversations.items():
+        for call in open_calls(messages):
+            closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
+            store.add_message(turn.id, closing, step_id)
+    reason = "The session went on without it." if turn.result else error.message
+    Steps(database, turn.id).stop_unfinished(reason)
+    if turn.plan and len(turn.messages) == 1:  # Else later turns would not know what was done.
+        store.add_message(
+            turn.id, AssistantMessage(text=as_answer(store.latest(session_id) or turn))
+        )
+    if turn.result is None:
+        usage = Calls(database, "").of_turn(session_id, turn.id)
+        store.finish(
+            session_id, turn.id, TurnResult(outcome="failure", errors=[error], usage=usage)
+        )
+
+
+def abandon(workspace: Workspace, job_id: str, error: Remark) -> TurnResult | None:
+    """Ends a job that will not end by itself, in its history and in its log. None if it has."""
+    jobs = Jobs(workspace.database)
+    with workspace.database.transaction():
+        if (job := jobs.find(job_id)) is None or not job.is_live:
+            return None
+        *events, done = _last_events(workspace, job, error)
+        assert isinstance(done, DoneEvent)
+        lines = [event.model_dump_json() for event in (*events, done)]
+        jobs.finish(job.id, lines, workspace.settings.chat_turn_retention_seconds)
+        return done.result
+
+
+def _last_events(workspace: Workspace, job: Job, error: Remark) -> Iterator[Event]:
+    before = workspace.turns.latest(job.session_id)
+    if before and before.result is None:
+        close_open_turn(workspace.database, job.session_id, error)
+    turn = workspace.turns.latest(job.session_id)
+    assert before, "admission saved the turn"
+    assert turn
+    assert turn.result
+    if before.finished_at and before.finished_at > job.created_at:
+        yield DoneEvent(result=turn.result)  # It was lost only after it had saved its answer.
+        return
+    yield from (StepEvent(step=step) for step in turn.plan if step not in before.plan)
+    yield ErrorEvent(code=error.code, message=error.message)
+    # One that was to go on with a paused turn, and never began, leaves that turn paused.
+    failed = turn.result.model_copy(update={"outcome": "failure", "errors": [error]})
+    yield DoneEvent(result=failed)

@@ -1,0 +1,72 @@
+"""What is asked of a turn, and the order that admission makes of it."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from seizu_core.frozen import Frozen
+from seizu_core.messages import UserMessage
+from seizu_core.models.lineup import Lineup
+from seizu_core.store.sessions import Origin
+from seizu_core.turns.selection import Selection
+
+CONTINUE = "Continue your last response exactly where it stopped, and repeat nothing."
+
+
+class Call(Frozen):
+    tool: str
+    arguments: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    context: str = ""
+    graph: str | None = None
+    session_id: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    bypass: bool = False
+    read: Call | None = None
+    """The user's own call of a tool that reads the graph. No model is asked."""
+    budget_usd: float | None = None
+    """It can only lower the cap."""
+    origin: Origin = "interactive"
+    """Any other is headless: nobody can approve a change, and its session is read-only."""
+    title: str = ""
+    """For a new session. Default: the question."""
+    timeout_seconds: float | None = None
+    continues: str | None = None
+    """Set if it asks for the rest of the latest reply: to that turn's id, or empty."""
+
+
+@dataclass(frozen=True)
+class Resumption:
+    confirmation_id: str
+    session_id: str | None = None
+    """If given, the confirmation must be of this session."""
+
+
+Request: TypeAlias = Question | Resumption
+
+
+class Order(Frozen):
+    """An admitted turn, as data. Its models are fixed, and any process can carry it out."""
+
+    session_id: str
+    turn_id: str
+    graph: str
+    question: UserMessage | None
+    """None if a paused turn goes on."""
+    new_title: str | None = None
+    """Set if the turn starts its session."""
+    lineup: Lineup | None = None
+    effort: str | None = None
+    budget_usd: float | None = None
+    """As asked. The lineup has the effort and the cap that apply."""
+    bypass: bool = False
+    read: Call | None = None
+    approved: Call | None = None
+    """A change that was approved after its own turn had ended."""
+    asked_in: str | None = None
+    """The turn that asked for the approval, whose limits on the role still hold."""
+    origin: Origin = "interactive"
+    timeout_seconds: float | None = None

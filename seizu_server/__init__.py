@@ -1,0 +1,1 @@
+"""`seizu serve` and `seizu worker`: the core behind HTTP, and on Temporal."""

@@ -1,0 +1,62 @@
+"""The HTTP API, put together."""
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from seizu_core import __version__
+from seizu_core.errors import SeizuError
+from seizu_server.door import Door
+from seizu_server.problems import ProblemReply, on_error
+from seizu_server.routes import (
+    audit,
+    confirmations,
+    history,
+    profiles,
+    queries,
+    reports,
+    sessions,
+    status,
+    tools,
+    turns,
+    users,
+)
+from seizu_server.routes.common import needs
+from seizu_server.state import Server
+
+_CHAT = (sessions.router, turns.router, history.router, confirmations.router, profiles.offered)
+_OTHERS = (
+    profiles.router,
+    queries.router,
+    tools.router,
+    reports.router,
+    users.router,
+    audit.router,
+)
+
+
+def create_app(server: Server) -> ASGIApp:
+    problem = {"model": ProblemReply, "description": "What went wrong, and what to do."}
+    # The pages of /docs would load scripts from another site.
+    app = FastAPI(
+        title="Seizu",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"4XX": problem, "5XX": problem},
+    )
+    app.state.server = server
+    for kind in (SeizuError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, on_error)
+    guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))])  # For OpenAPI only.
+    for router in _CHAT if server.settings.chat_enabled else ():
+        guarded.include_router(router, dependencies=[needs("chat:use")])
+    for router in (*_OTHERS, status.guarded):
+        guarded.include_router(router)
+    app.include_router(status.router)
+    app.include_router(guarded)
+    app.add_middleware(Door, server=server)
+    return app

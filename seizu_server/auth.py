@@ -1,0 +1,42 @@
+"""Who a request is from."""
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from starlette.datastructures import Headers
+
+from seizu_core.access.roles import Roles
+from seizu_core.access.tokens import Tokens
+from seizu_core.access.users import Identity
+from seizu_core.errors import AuthenticationError, UsageError
+from seizu_core.hosting.guest import Guest
+from seizu_core.turns.workspace import Workspace
+
+
+class Authenticator:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    async def guest(self, headers: Headers) -> Guest:
+        """Raises AuthenticationError, or PermissionDeniedError for an archived user."""
+        scheme, _, bearer = headers.get("authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not bearer.strip():
+            raise AuthenticationError(
+                "This needs a bearer token.", hint="Set SEIZU_TOKEN, or run `seizu login`."
+            )
+        identity = await self._identity(bearer.strip())
+        Guest(self._workspace, identity).actor()
+        if (role := headers.get("x-seizu-role")) is not None:
+            identity = replace(identity, roles=(*identity.roles, self._role_id(role)))
+        return Guest(self._workspace, identity)
+
+    async def aclose(self) -> None:
+        pass
+
+    async def _identity(self, bearer: str) -> Identity:
+        return Tokens(self._workspace.database).identity(bearer)
+
+    def _role_id(self, quoted: str) -> str:
+        if not (name := unquote(quoted).strip()):
+            raise UsageError("X-Seizu-Role is empty.", hint="Give a role, or leave it out.")
+        return Roles(self._workspace.database).get(name).id

@@ -1,0 +1,56 @@
+"""What a server and a worker both set up."""
+
+import gc
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+from seizu_core.hosting.host import Host
+from seizu_core.hosting.upkeep import sweep_forever
+from seizu_core.models.pool import ModelPool
+from seizu_core.settings import Settings
+from seizu_core.settings.secrets import redact
+from seizu_core.text import visible
+from seizu_core.turns.preparation import open_ledger
+from seizu_core.turns.selection import Selection, select_lineup
+from seizu_core.turns.workspace import Workspace
+
+_log = logging.getLogger("seizu")
+
+
+class _Formatter(logging.Formatter):
+    converter = staticmethod(time.gmtime)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return visible(redact(super().format(record)))
+
+
+@asynccontextmanager
+async def hosting(settings: Settings) -> AsyncIterator[Host]:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    _log.setLevel(logging.INFO)
+    workspace = Workspace(settings)
+    try:
+        workspace.start_tracing()
+        async with Host(workspace) as host:
+            host.keep_doing(sweep_forever(host))
+            yield host
+    finally:
+        await workspace.close()
+
+
+async def prepare_for_turns(workspace: Workspace) -> None:
+    """A model with no key fails now, and slow imports hold up no turn."""
+    if lineup := select_lineup(workspace, Selection()):
+        async with aclosing(ModelPool(workspace.settings)) as models:
+            open_ledger(workspace.settings, lineup, models)
+            await models.model(lineup.base.model).ready()
+    else:
+        _log.info("No model is configured, so only saved queries answer.")
+    if graph := workspace.usual_graph():
+        await workspace.reader(graph, _log.info)
+    gc.freeze()  # What is loaded by now lives for ever, and walking it would stall the streams.
+    gc.set_threshold(10_000, 10, 10)

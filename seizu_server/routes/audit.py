@@ -1,0 +1,50 @@
+"""What was done, and what it cost."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Query
+
+from seizu_core.access.audit import Entry, Kind
+from seizu_core.budget.report import UsageReport
+from seizu_core.errors import UsageError
+from seizu_core.text import timestamp
+from seizu_server.routes.common import Json, TheClient, ThePage, listing, resource
+
+router = resource("audit")
+
+
+@router.get("/audit", response_model=listing("entries", Entry))
+async def list_audit(
+    client: TheClient,
+    page: ThePage,
+    kind: Kind | None = None,
+    user: str | None = None,
+    session_id: str | None = None,
+    action: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> Json:
+    """The latest first. Entries that are added meanwhile do not shift the pages."""
+    filters = {"kind": kind, "user": user, "session_id": session_id, "action": action}
+    span = {"since": _moment(since), "until": _moment(until), "before_id": page.cursor or None}
+    found = await client.call("audit__list", {"limit": page.limit, **filters, **span})
+    following = found["entries"][-1]["id"] if found["truncated"] else None
+    return {"entries": found["entries"], "next_cursor": following}
+
+
+@router.get("/usage")
+async def get_usage(
+    client: TheClient,
+    days: Annotated[int, Query(ge=0, le=10_000)] = 30,
+    thread_id: str | None = None,
+) -> UsageReport:
+    """The caller's own, over this many of the server's days. 0 is all of them."""
+    return await client.usage(days, thread_id)
+
+
+def _moment(given: datetime | None) -> str | None:
+    try:
+        return timestamp(given) if given else None
+    except (OverflowError, ValueError):
+        raise UsageError("That time is out of range.") from None

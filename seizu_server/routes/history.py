@@ -1,0 +1,91 @@
+"""What was said in a session. Unlike a turn's log, it never expires."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from fastapi import Query
+
+from seizu_core.events import Event
+from seizu_core.frozen import Frozen
+from seizu_core.hosting.guest import Guest
+from seizu_core.results import Remark, Usage
+from seizu_core.store.sessions import Session
+from seizu_core.store.turns import StoredTurn
+from seizu_core.turns.replay import replayed
+from seizu_server.routes.common import (
+    MOST_IN_A_PAGE,
+    Json,
+    Number,
+    TheGuest,
+    ThePage,
+    TheSession,
+    listing,
+    resource,
+)
+
+router = resource("history")
+Limit = Annotated[int | None, Query(ge=1, le=MOST_IN_A_PAGE)]
+
+
+class Metadata(Frozen):
+    created_at: str | None
+    turn_id: str
+    details: list[Event] = []
+    run_status: str | None = None
+    run_errors: list[Remark] = []
+    caveats: list[Remark] = []
+    unsupported: list[str] = []
+    budget: Usage | None = None
+
+
+class HistoryMessage(Frozen):
+    id: str
+    role: Literal["user", "assistant"]
+    text: str
+    metadata: Metadata
+
+
+HistoryPage = listing("messages", HistoryMessage)
+
+
+@router.get("/chat/history", response_model=HistoryPage)
+async def get_history(
+    guest: TheGuest, session: TheSession, limit: Limit = None, cursor: Number = 0
+) -> Json:
+    """The latest messages, oldest first. `next_cursor` leads to those before them."""
+    return history_page(guest, session, limit, cursor)
+
+
+@router.get("/chat/sessions/{thread_id}/turns", response_model=listing("turns", StoredTurn))
+async def list_turns(guest: TheGuest, session: TheSession, page: ThePage) -> Json:
+    """Whole, with their evidence, oldest first. The cursor is the number of turns to skip."""
+    through = min(page.cursor + page.limit, session.turns)
+    found = guest.turns.of_session(session.id, min(page.cursor, through), through)
+    return {"turns": found, "next_cursor": through if through < session.turns else None}
+
+
+def history_page(guest: Guest, session: Session, limit: int | None, cursor: int) -> Json:
+    """Turn n has the messages 2n - 1 and 2n, and a cursor is the last one to give."""
+    last = min(cursor or 2 * session.turns, 2 * session.turns)
+    before = max(last - (limit or guest.settings.chat_history_limit), 0)
+    turns = guest.turns.of_session(session.id, before // 2, (last + 1) // 2)
+    messages = [message for turn in turns for message in _messages(turn)]
+    return {"messages": messages[before % 2 :][: last - before], "next_cursor": before or None}
+
+
+def _messages(turn: StoredTurn) -> Iterator[HistoryMessage]:
+    asked = Metadata(created_at=turn.created_at, turn_id=turn.id)
+    yield HistoryMessage(id=f"{turn.id}-question", role="user", text=turn.question, metadata=asked)
+    result = turn.result
+    answered = Metadata(
+        created_at=turn.finished_at,
+        turn_id=turn.id,
+        details=[event for event in replayed(turn) if event.type not in ("text", "done")],
+        run_status=result.outcome if result else "unfinished",
+        run_errors=result.errors if result else [],
+        caveats=result.caveats if result else [],
+        unsupported=result.unsupported if result else [],
+        budget=result.usage if result else None,
+    )
+    text = result.answer if result else ""
+    yield HistoryMessage(id=turn.id, role="assistant", text=text, metadata=answered)

@@ -1,0 +1,65 @@
+"""Reports. Filing, pinning and sharing them are tools."""
+
+from seizu_server.routes.common import Body, Json, TheClient, ThePage, listing, resource
+
+router = resource("reports")
+
+
+class NewReport(Body):
+    name: str
+    space_id: str | None = None
+    subspace_id: str | None = None
+
+
+class NewVersion(Body):
+    config: Json
+    comment: str = ""
+
+
+class Running(Body):
+    inputs: Json | None = None
+    version: int | None = None
+    graph: str | None = None
+
+
+@router.get("/reports", response_model=listing("reports"))
+async def list_reports(client: TheClient, page: ThePage) -> Json:
+    return page.of("reports", (await client.call("reports__list", {}))["reports"])
+
+
+@router.post("/reports", status_code=201)
+async def create_report(client: TheClient, body: NewReport) -> Json:
+    return await client.call("reports__create", dict(body))
+
+
+@router.get("/reports/{report_id}")
+async def get_report(client: TheClient, report_id: str) -> Json:
+    return await client.call("reports__get", {"report_id": report_id})
+
+
+@router.delete("/reports/{report_id}", status_code=204)
+async def delete_report(client: TheClient, report_id: str) -> None:
+    await client.call("reports__delete", {"report_id": report_id})
+
+
+@router.get("/reports/{report_id}/versions", response_model=listing("versions"))
+async def list_report_versions(client: TheClient, page: ThePage, report_id: str) -> Json:
+    found = await client.call("reports__list_versions", {"report_id": report_id})
+    return page.of("versions", found["versions"])
+
+
+@router.post("/reports/{report_id}/versions", status_code=201)
+async def create_report_version(client: TheClient, report_id: str, body: NewVersion) -> Json:
+    return await client.call("reports__create_version", {"report_id": report_id, **dict(body)})
+
+
+@router.get("/reports/{report_id}/versions/{version}")
+async def get_report_version(client: TheClient, report_id: str, version: int) -> Json:
+    return await client.call("reports__get_version", {"report_id": report_id, "version": version})
+
+
+@router.post("/reports/{report_id}/run")
+async def run_report(client: TheClient, report_id: str, body: Running) -> Json:
+    """Its panels, with their rows."""
+    arguments = {"report_id": report_id, **body.model_dump(exclude={"graph"})}
+    return await client.call("reports__run", arguments, graph=body.graph)

@@ -1,0 +1,78 @@
+"""The server itself: health, readiness, metrics, what it offers, and who is asking."""
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from seizu_core import __version__
+from seizu_core.errors import SeizuError
+from seizu_core.frozen import Frozen
+from seizu_core.turns.admission import MAX_CONTEXT_CHARS, MAX_QUESTION_CHARS
+from seizu_core.turns.overview import Surroundings
+from seizu_server.routes.common import TheClient, TheServer
+
+router = APIRouter(tags=["status"])
+guarded = APIRouter(tags=["status"])
+
+
+class Login(Frozen):
+    issuer: str
+    audience: str
+    client_id: str
+    scopes: str
+
+
+class Config(Frozen):
+    version: str
+    features: dict[str, bool]
+    oidc: Login | None
+    keepalive_seconds: float
+    limits: dict[str, int]
+
+
+@router.get("/healthz")
+async def health() -> dict[str, str]:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", responses={503: {"model": dict[str, str]}})
+async def readiness(server: TheServer, response: Response) -> dict[str, str]:
+    """It can admit a turn. The cause of a failure is not told here, since anyone may ask."""
+    found = dict.fromkeys(("status", *server.checks), "ok")
+    for name, check in server.checks.items():
+        try:
+            await check()
+        except SeizuError:
+            found[name] = found["status"] = "unavailable"
+            response.status_code = 503
+    return found
+
+
+@router.get("/api/v1/config")
+async def config(server: TheServer) -> Config:
+    settings = server.settings
+    login = Login(**{name: getattr(settings, f"oidc_{name}") for name in Login.model_fields})
+    return Config(
+        version=__version__,
+        features={"chat": settings.chat_enabled, "temporal": bool(settings.temporal_address)},
+        oidc=login if login.issuer else None,
+        keepalive_seconds=settings.seizu_stream_keepalive_seconds,
+        limits={
+            "body_bytes": settings.seizu_max_body_bytes,
+            "requests_per_minute": settings.seizu_requests_per_minute,
+            "turns_per_user": settings.seizu_max_turns_per_user,
+            "question_chars": MAX_QUESTION_CHARS,
+            "context_chars": MAX_CONTEXT_CHARS,
+        },
+    )
+
+
+@guarded.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(server: TheServer) -> Response:
+    return Response(generate_latest(server.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@guarded.get("/api/v1/me")
+async def me(client: TheClient) -> Surroundings:
+    """The caller, their permissions, and the graphs that they may name."""
+    return await client.surroundings()

@@ -1,0 +1,143 @@
+"""Starting, following and stopping turns."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Annotated, Literal, Self
+
+from fastapi import Header, Response
+from pydantic import Field, model_validator
+from sse_starlette import EventSourceResponse
+
+from seizu_core.frozen import Frozen
+from seizu_core.hosting.guest import Guest
+from seizu_core.store.jobs import Job
+from seizu_core.turns.admission import MAX_CONTEXT_CHARS, MAX_QUESTION_CHARS
+from seizu_core.turns.order import CONTINUE, Call, Question, Request, Resumption
+from seizu_core.turns.selection import Selection
+from seizu_server.problems import LogExpiredError
+from seizu_server.routes.common import LARGEST, Body, TheGuest, TheServer, TheSession, resource
+from seizu_server.state import Server
+
+router = resource("turns")
+
+
+class NewTurn(Body):
+    """Give one of `message`, `resume_confirmation_id` and `continue_response`."""
+
+    idempotency_key: str = Field(min_length=8, max_length=64)
+    message: str | None = Field(None, max_length=MAX_QUESTION_CHARS)
+    resume_confirmation_id: str | None = None
+    continue_response: bool = False
+    continue_message_id: str | None = Field(None, description="It must be the latest reply.")
+    context: str = Field("", max_length=MAX_CONTEXT_CHARS, description="Data for the question.")
+    read: Call | None = Field(None, description="Run this read for the user, with no model.")
+    graph: str | None = None
+    bypass_confirmations: bool = False
+    model_profile_id: str | None = None
+    model: str | None = None
+    reasoning_effort: str | None = None
+    budget_usd: float | None = Field(None, gt=0, description="It can only lower the cap.")
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        resumes = self.resume_confirmation_id is not None
+        if (self.message is not None) + resumes + self.continue_response != 1:
+            raise ValueError("give one of message, resume_confirmation_id and continue_response")
+        if self.continue_message_id is not None and not self.continue_response:
+            raise ValueError("continue_message_id needs continue_response")
+        given = self.model_dump(exclude_defaults=True).keys()
+        if resumes and len(given) > 2:
+            raise ValueError("a paused turn goes on as it was admitted, and takes no options")
+        return self
+
+    def request(self, session_id: str | None) -> Request:
+        if self.resume_confirmation_id is not None:
+            return Resumption(self.resume_confirmation_id, session_id)
+        return Question(
+            *(CONTINUE if self.message is None else self.message, self.context, self.graph),
+            *(session_id, Selection(self.model, self.model_profile_id, self.reasoning_effort)),
+            bypass=self.bypass_confirmations,
+            read=self.read,
+            budget_usd=self.budget_usd,
+            continues=(self.continue_message_id or "") if self.continue_response else None,
+        )
+
+
+class Admitted(Frozen):
+    turn_id: str
+    thread_id: str
+    status: Literal["created", "existing"]
+
+
+class ActiveTurn(Frozen):
+    turn_id: str
+    thread_id: str
+
+
+@router.post("/chat/turns", status_code=201, responses={200: {"model": Admitted}})
+async def start_session_with_turn(
+    server: TheServer, guest: TheGuest, body: NewTurn, response: Response
+) -> Admitted:
+    """A question starts a session of its own, so one that is refused leaves none behind."""
+    return await _start(server, guest, body, None, response)
+
+
+@router.post(
+    "/chat/threads/{thread_id}/turns", status_code=201, responses={200: {"model": Admitted}}
+)
+async def start_turn(
+    server: TheServer, guest: TheGuest, session: TheSession, body: NewTurn, response: Response
+) -> Admitted:
+    """After a 503, send the same key again, unless X-Seizu-Chat-Admission says `expired`."""
+    return await _start(server, guest, body, session.id, response)
+
+
+@router.get(
+    "/chat/threads/{thread_id}/turns/active", response_model=ActiveTurn, responses={204: {}}
+)
+async def get_active_turn(server: TheServer, session: TheSession) -> ActiveTurn | Response:
+    job = server.control.active(session)
+    return ActiveTurn(turn_id=job.id, thread_id=session.id) if job else Response(status_code=204)
+
+
+@router.get(
+    "/chat/turns/{turn_id}/stream",
+    response_class=Response,
+    responses={200: {"content": {"text/event-stream": {}}}},
+)
+async def stream_turn(
+    server: TheServer,
+    guest: TheGuest,
+    turn_id: str,
+    last_event_id: Annotated[int, Header(ge=0, le=LARGEST)] = 0,
+) -> Response:
+    """Each event as `ask --stream-json` prints it, with ids from 1. The last is `done`."""
+    job = server.control.job(guest, turn_id)
+    if not job.has_log:
+        raise LogExpiredError("That turn's log has expired.", hint="Its history has the answer.")
+    every = server.settings.seizu_stream_keepalive_seconds
+    frames = _frames(server, job, last_event_id)
+    return EventSourceResponse(frames, ping=every, sep="\n", send_timeout=60)
+
+
+@router.post("/chat/turns/{turn_id}/cancel", status_code=204)
+async def stop_turn(server: TheServer, guest: TheGuest, turn_id: str) -> None:
+    """It may be repeated, and does nothing to a turn that has ended."""
+    server.control.stop(server.control.job(guest, turn_id))
+
+
+async def _start(
+    server: Server, guest: Guest, body: NewTurn, session_id: str | None, response: Response
+) -> Admitted:
+    job, is_new = await server.control.start(guest, body.request(session_id), body.idempotency_key)
+    server.metrics.admitted.inc(is_new)
+    response.status_code = 201 if is_new else 200
+    status: Literal["created", "existing"] = "created" if is_new else "existing"
+    return Admitted(turn_id=job.id, thread_id=job.session_id, status=status)
+
+
+async def _frames(server: Server, job: Job, after: int) -> AsyncIterator[bytes]:
+    with server.metrics.streams.track_inprogress():
+        async with aclosing(server.host.log.follow(job.id, after)) as pages:
+            async for page in pages:
+                yield "".join(f"id: {number}\ndata: {body}\n\n" for number, body in page).encode()

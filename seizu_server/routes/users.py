@@ -1,0 +1,59 @@
+"""Users, roles and tokens."""
+
+from seizu_server.routes.common import Body, Json, TheClient, ThePage, listing, resource
+
+router = resource("users")
+
+
+class NewUser(Body):
+    name: str
+    role: str | None = None
+
+
+class UserChange(Body):
+    role: str | None = None
+    archived: bool | None = None
+
+
+class NewToken(Body):
+    user: str
+    role: str | None = None
+    scopes: list[str] | None = None
+    expires_in_days: float | None = None
+    label: str = ""
+
+
+@router.get("/users", response_model=listing("users"))
+async def list_users(client: TheClient, page: ThePage) -> Json:
+    return page.of("users", (await client.call("users__list", {}))["users"])
+
+
+@router.post("/users", status_code=201)
+async def create_user(client: TheClient, body: NewUser) -> Json:
+    return await client.call("users__create", dict(body))
+
+
+@router.patch("/users/{user_id}")
+async def change_user(client: TheClient, user_id: str, body: UserChange) -> Json:
+    return await client.call("users__update", {"user_id": user_id, **dict(body)})
+
+
+@router.get("/roles", response_model=listing("roles"))
+async def list_roles(client: TheClient, page: ThePage) -> Json:
+    return page.of("roles", (await client.call("roles__list", {}))["roles"])
+
+
+@router.get("/tokens", response_model=listing("tokens"))
+async def list_tokens(client: TheClient, page: ThePage) -> Json:
+    return page.of("tokens", (await client.call("tokens__list", {}))["tokens"])
+
+
+@router.post("/tokens", status_code=201)
+async def create_token(client: TheClient, body: NewToken) -> Json:
+    """The reply is the only place where the token ever stands."""
+    return await client.call("tokens__create", dict(body))
+
+
+@router.delete("/tokens/{token_id}", status_code=204)
+async def revoke_token(client: TheClient, token_id: str) -> None:
+    await client.call("tokens__revoke", {"token_id": token_id})

@@ -1,0 +1,98 @@
+"""`seizu serve`"""
+
+import ipaddress
+import logging
+import signal
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+
+import uvicorn
+
+from seizu_core.access.tokens import Tokens
+from seizu_core.errors import UsageError
+from seizu_core.hosting.control import Control
+from seizu_core.hosting.host import Host
+from seizu_core.settings import Settings
+from seizu_server.app import create_app
+from seizu_server.auth import Authenticator
+from seizu_server.chores import chores_of, repeat
+from seizu_server.metrics import Metrics
+from seizu_server.process import hosting, prepare_for_turns
+from seizu_server.state import Server
+
+_log = logging.getLogger("seizu")
+
+
+async def serve(settings: Settings, address: str, port: int) -> None:
+    """Until SIGINT or SIGTERM."""
+    with _listening(address, port) as listener:
+        async with (
+            hosting(settings) as host,
+            aclosing(Authenticator(host.workspace)) as authenticator,
+        ):
+            server = await _assembled(host, authenticator)
+            config = uvicorn.Config(
+                create_app(server),
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_keep_alive=75,  # Longer than a proxy's, which then never meets a close.
+                timeout_graceful_shutdown=5,
+            )
+            for number in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises them again at its end.
+                signal.signal(number, lambda *_: None)
+            _announce(host, listener)
+            await uvicorn.Server(config).serve([listener])
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            _log.info("Stopping. Running turns get %g s.", settings.seizu_shutdown_seconds)
+            await host.drain(settings.seizu_shutdown_seconds)
+
+
+async def _assembled(host: Host, authenticator: Authenticator) -> Server:
+    workspace = host.workspace
+
+    async def check_database() -> None:
+        workspace.database.rows("SELECT 1")
+
+    checks: dict[str, Callable[[], Awaitable[None]]] = {"database": check_database}
+    if workspace.settings.temporal_address:
+        from seizu_server.temporal.link import Link
+
+        link = Link(workspace.settings)
+        control, checks["temporal"] = Control(host, link.launch_turn), link.check
+    else:
+        control = Control(host)
+        await prepare_for_turns(workspace)
+        for chore in chores_of(host, None).values():
+            host.keep_doing(repeat(chore))
+    return Server(host, control, authenticator, Metrics(workspace.database), checks)
+
+
+def _listening(address: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        listener = socket.create_server((address, port), family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", "") or error).partition(" (while")[0]
+        raise UsageError(
+            f"Cannot listen on {address}, port {port}: {cause}.",
+            hint="Choose another --host or --port.",
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _announce(host: Host, listener: socket.socket) -> None:
+    workspace, (address, port, *_) = host.workspace, listener.getsockname()
+    settings = workspace.settings
+    if not ipaddress.ip_address(address).is_loopback:
+        _log.warning("This is plain HTTP. Put a proxy with TLS in front of it.")
+    if not (settings.oidc_issuer or Tokens(workspace.database).records.bodies()):
+        _log.info("Nobody can sign in yet. Run: seizu tokens create NAME --role editor")
+    runner = f"Temporal at {settings.temporal_address}" if settings.temporal_address else "here"
+    graph = workspace.usual_graph() or "none"
+    _log.info("Graph: %s. Data: %s. Turns: %s.", graph, workspace.database.name, runner)
+    _log.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)

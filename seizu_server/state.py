@@ -1,0 +1,24 @@
+"""What one server process has open."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from seizu_core.hosting.control import Control
+from seizu_core.hosting.host import Host
+from seizu_core.settings import Settings
+from seizu_server.auth import Authenticator
+from seizu_server.metrics import Metrics
+
+
+@dataclass(frozen=True)
+class Server:
+    host: Host
+    control: Control
+    authenticator: Authenticator
+    metrics: Metrics
+    checks: dict[str, Callable[[], Awaitable[None]]]
+    """Of what it needs to be ready. Each raises a SeizuError."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.host.workspace.settings

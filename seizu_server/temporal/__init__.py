@@ -1,0 +1,1 @@
+"""Turns and steps on Temporal. Only ids and durations pass through it."""

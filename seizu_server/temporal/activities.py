@@ -1,0 +1,71 @@
+"""What a worker does for Temporal."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from seizu_core.hosting.host import Host
+from seizu_core.turns.holding import DIED
+from seizu_server.chores import Chore
+from seizu_server.temporal.fleet import Fleet
+from seizu_server.temporal.link import Link
+from seizu_server.temporal.workflows import StepTicket
+
+_log = logging.getLogger("seizu")
+
+
+class Activities:
+    def __init__(self, link: Link, host: Host, chores: dict[str, Chore]) -> None:
+        self._link = link
+        self._host = host
+        self._chores = chores
+
+    @activity.defn(name="run-turn")
+    async def run_turn(self, job_id: str) -> None:
+        is_shared = self._host.workspace.settings.chat_orchestrator_distributed_enabled
+        async with alive():
+            await self._host.run(
+                job_id, Fleet(self._link, self._host, job_id) if is_shared else None
+            )
+
+    @activity.defn(name="close-turn")
+    async def close_turn(self, job_id: str) -> None:
+        async with alive():
+            self._host.abandon(job_id, DIED)
+
+    @activity.defn(name="run-step")
+    async def run_step(self, ticket: StepTicket) -> None:
+        async with alive():
+            await self._host.run_step(
+                ticket.job_id, ticket.number, ticket.limits.seconds, ticket.traceparent
+            )
+
+    @activity.defn(name="run-chore")
+    async def run_chore(self, name: str) -> None:
+        async with alive():
+            await self._chores[name].work()
+
+
+@asynccontextmanager
+async def alive() -> AsyncIterator[None]:
+    """Heartbeats through every wait, and keeps any error's text out of Temporal's history."""
+
+    async def beat() -> None:
+        while True:
+            activity.heartbeat()
+            await asyncio.sleep(0.25)  # The worker sends no more of them than it needs to.
+
+    beating = asyncio.create_task(beat())
+    try:
+        yield
+    except Exception as error:
+        _log.exception("The activity %s failed.", activity.info().activity_type)
+        raise ApplicationError(
+            "The worker's log has the cause.", type=type(error).__name__
+        ) from None
+    finally:
+        beating.cancel()

@@ -1,0 +1,52 @@
+"""The Runner that has any worker do a step."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from temporalio.client import WorkflowFailureError, WorkflowHandle
+from temporalio.exceptions import TemporalError
+from temporalio.service import RPCError
+
+from seizu_core.errors import SeizuError
+from seizu_core.hosting.host import Host
+from seizu_core.orchestration.runner import StepRef
+from seizu_core.store.steps import Steps
+from seizu_core.telemetry.tracing import traceparent
+from seizu_server.temporal.link import Link
+from seizu_server.temporal.workflows import StepTicket
+
+_STOPPING_SECONDS = 3
+
+
+class Fleet:
+    def __init__(self, link: Link, host: Host, job_id: str) -> None:
+        self._link = link
+        self._host = host
+        self._job_id = job_id
+
+    async def run(self, step: StepRef) -> None:
+        workspace, job_id = self._host.workspace, self._job_id
+        number = Steps(workspace.database, step.turn_id).number_of(step.step_id)
+        seconds = workspace.settings.chat_orchestrator_distributed_step_timeout_seconds
+        ticket = StepTicket(job_id, number, traceparent(), self._link.limits(seconds))
+        self._host.log.flush()  # So that the step's start comes before what it does.
+        handle = await self._link.start("seizu-chat-fanout", f"{job_id}:{number}", "steps", ticket)
+        try:
+            await _ended(handle)
+        except WorkflowFailureError:
+            raise SeizuError("Its worker died, and it was not run again.") from None
+        except asyncio.CancelledError:
+            with suppress(TemporalError, TimeoutError):  # It stops anyway, once its turn has.
+                async with asyncio.timeout(_STOPPING_SECONDS):
+                    await handle.cancel()
+                    await handle.result()
+            raise
+
+
+async def _ended(handle: WorkflowHandle[Any, Any]) -> None:
+    while True:
+        with suppress(RPCError):  # The step runs on while Temporal restarts.
+            await handle.result()
+            return
+        await asyncio.sleep(1)

@@ -1,0 +1,87 @@
+"""The connection to Temporal."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client, WorkflowHandle
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError
+
+from seizu_core.errors import ServerUnavailableError, SettingsError
+from seizu_core.settings import Settings
+from seizu_core.settings.secrets import keep_secret
+from seizu_core.text import shorten
+from seizu_server.temporal.workflows import Limits
+
+_CALL_SECONDS = 5
+
+
+class Link:
+    """It connects when it is first used, so a server starts while Temporal is down."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._client: Client | None = None
+
+    def queue(self, kind: str) -> str:
+        """Steps have their own, or turns could take every slot and wait for them for ever."""
+        return f"{self._settings.temporal_task_queue}-{kind}"
+
+    def limits(self, seconds: float) -> Limits:
+        return Limits(seconds, self._settings.seizu_turn_lease_seconds)
+
+    @asynccontextmanager
+    async def calling(self) -> AsyncIterator[Client]:
+        """Raises ServerUnavailableError if the block fails in Temporal, or takes too long."""
+        try:
+            async with asyncio.timeout(_CALL_SECONDS):
+                self._client = self._client or await Client.connect(**self._options())
+                yield self._client
+        except (RPCError, RuntimeError, TimeoutError) as error:
+            cause = shorten(error.message, 200) if isinstance(error, RPCError) else "no answer"
+            raise ServerUnavailableError(
+                f"Cannot use Temporal at {self._settings.temporal_address}: {cause.rstrip('.')}.",
+                hint="Check that it is running, TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE.",
+            ) from None
+
+    async def start(
+        self, workflow: str, id_: str, kind: str, *args: object
+    ) -> WorkflowHandle[Any, Any]:
+        """At most once for each id."""
+        async with self.calling() as client:
+            with suppress(WorkflowAlreadyStartedError):
+                await client.start_workflow(
+                    workflow,
+                    args=args,
+                    id=f"{workflow}:{id_}",
+                    task_queue=self.queue(kind),
+                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                )
+            return client.get_workflow_handle(f"{workflow}:{id_}")
+
+    async def launch_turn(self, job_id: str) -> None:
+        limits = self.limits(self._settings.chat_turn_timeout_seconds)
+        await self.start("seizu-chat-turn", job_id, "turns", job_id, limits)
+
+    async def check(self) -> None:
+        async with self.calling() as client:
+            asked = DescribeNamespaceRequest(namespace=client.namespace)
+            await client.workflow_service.describe_namespace(asked)
+
+    def _options(self) -> dict[str, Any]:
+        """TLS and an API key come from Temporal's own variables."""
+        try:
+            options: dict[str, Any] = {**ClientConfig.load_client_connect_config(disable_file=True)}
+        except (OSError, RuntimeError, ValueError) as error:
+            raise SettingsError(f"A TEMPORAL_TLS variable is not valid: {error}.") from None
+        keep_secret(options.get("api_key") or "")
+        settings = self._settings
+        return options | {
+            "target_host": settings.temporal_address,
+            "namespace": settings.temporal_namespace,
+        }

@@ -1,0 +1,85 @@
+"""Temporal replays these in a sandbox, so they import nothing of Seizu's."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError
+
+ONCE = RetryPolicy(maximum_attempts=1)
+"""A turn costs money and may change things, so nothing that is part of one is ever retried."""
+# The activity ends itself at its limit, and then needs a moment to save what it has.
+_MARGIN_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    heartbeat_seconds: float
+
+    @property
+    def timeout(self) -> timedelta:
+        return timedelta(seconds=self.seconds + _MARGIN_SECONDS)
+
+    @property
+    def heartbeat(self) -> timedelta:
+        return timedelta(seconds=self.heartbeat_seconds)
+
+
+@dataclass(frozen=True)
+class StepTicket:
+    job_id: str
+    number: int
+    """A step's id is a model's own text, so its place in the plan stands for it."""
+    traceparent: str
+    limits: Limits
+
+
+@workflow.defn(name="seizu-chat-turn")
+class TurnWorkflow:
+    @workflow.run
+    async def run(self, job_id: str, limits: Limits) -> None:
+        try:
+            await workflow.execute_activity(
+                "run-turn",
+                job_id,
+                schedule_to_start_timeout=limits.timeout,
+                start_to_close_timeout=limits.timeout,
+                heartbeat_timeout=limits.heartbeat,
+                retry_policy=ONCE,
+            )
+        except ActivityError:
+            await workflow.execute_activity(
+                "close-turn", job_id, schedule_to_close_timeout=limits.timeout
+            )
+            raise
+
+
+@workflow.defn(name="seizu-chat-fanout")
+class StepWorkflow:
+    @workflow.run
+    async def run(self, ticket: StepTicket) -> None:
+        await workflow.execute_activity(
+            "run-step",
+            ticket,
+            start_to_close_timeout=ticket.limits.timeout,
+            heartbeat_timeout=ticket.limits.heartbeat,
+            retry_policy=ONCE,
+            cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+        )
+
+
+@workflow.defn(name="seizu-chore")
+class ChoreWorkflow:
+    """What a Temporal Schedule starts. If it fails, the next one does its work."""
+
+    @workflow.run
+    async def run(self, chore: str, limits: Limits) -> None:
+        await workflow.execute_activity(
+            "run-chore",
+            chore,
+            schedule_to_close_timeout=limits.timeout,
+            heartbeat_timeout=limits.heartbeat,
+            retry_policy=ONCE,
+        )
