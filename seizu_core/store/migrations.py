@@ -181,6 +181,43 @@ MIGRATIONS: tuple[tuple[Statement, ...], ...] = (
             PRIMARY KEY (job_id, number)
         )""",
     ),
+    (
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY,
+            kind TEXT NOT NULL,
+            schedule_id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            version INTEGER NOT NULL,
+            cause TEXT NOT NULL,
+            identity TEXT NOT NULL,
+            status TEXT NOT NULL,
+            stage INTEGER NOT NULL,
+            errors TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            expires_at TEXT NOT NULL,
+            finished_at TEXT,
+            UNIQUE (schedule_id, number)
+        )""",
+        "CREATE UNIQUE INDEX one_live_run ON runs (schedule_id) WHERE finished_at IS NULL",
+        """CREATE TABLE run_activities (
+            run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            stage INTEGER NOT NULL,
+            status TEXT NOT NULL,
+            summary TEXT NOT NULL,
+            errors TEXT NOT NULL,
+            session_id TEXT,
+            output TEXT,
+            PRIMARY KEY (run_id, name)
+        )""",
+        """CREATE TABLE schedule_notes (
+            schedule_id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            basis TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (schedule_id, name)
+        )""",
+    ),
 )
 
 

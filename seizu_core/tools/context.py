@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from seizu_core.access.permissions import Actor
 from seizu_core.errors import UsageError
@@ -31,6 +31,14 @@ class Conversation:
     """The call is a read that the user wrote, and needs no leave for the agent to act."""
 
 
+class Graphs(Protocol):
+    """Those that the caller may name. A server offers only its own."""
+
+    def target(self, named: str | None) -> str: ...
+
+    async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader: ...
+
+
 @dataclass(frozen=True)
 class ToolContext:
     settings: Settings
@@ -47,6 +55,7 @@ class ToolContext:
     """Nobody is there to approve a change."""
     checkpoint: Callable[[], None] = lambda: None
     """Raises CancelledError if the turn was stopped from elsewhere."""
+    graphs: Graphs | None = None
 
     @property
     def reader(self) -> GraphReader:

@@ -15,6 +15,8 @@ MANAGEMENT_GROUPS = (
     "reports",
     "spaces",
     "toolsets",
+    "scheduled_queries",
+    "scheduled_chats",
     "plugins",
     "roles",
     "users",

@@ -128,7 +128,9 @@ class Workspace:
     ) -> ToolContext:
         from seizu_core.tools.context import ToolContext
 
-        return ToolContext(self.settings, self.database, actor, self.library, reader, limits)
+        return ToolContext(
+            self.settings, self.database, actor, self.library, reader, limits, graphs=self
+        )
 
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader:
         async with self._opening:

@@ -9,7 +9,8 @@ from seizu_core.access.permissions import PERMISSIONS
 from seizu_core.errors import PermissionDeniedError
 from seizu_core.graph.rows import RowLimits
 from seizu_core.tools.toolbox import registered_tools
-from tests.support.acting import CONFIG, COUNT, packed, plugin_files, saved_state, skill_md
+from tests.support.acting import CONFIG, COUNT, packed, plugin_files, skill_md
+from tests.support.acting import saved_state as saved_records
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Call
 
@@ -20,6 +21,9 @@ TOOLSET = {"toolset_id": "team"}
 TOOL, FIRST = TOOLSET | {"tool_id": "buckets"}, {"version": 1}
 NEW_TOOL = {"tool_id": "more", "description": "More.", "cypher": COUNT}
 ZIP = {"package_base64": packed(plugin_files("other"))}
+QUERY, CHAT, RUN = {"scheduled_query_id": "Count"}, {"scheduled_chat_id": "Daily"}, {"run_id": "1"}
+HOURLY = {"schedule": {"type": "hourly", "interval_hours": 1}}
+TOKEN = {"token_id": "0123456789ab"}
 
 # The least role that may call it, and arguments with which it succeeds.
 READS = {
@@ -67,6 +71,19 @@ READS = {
     "roles__get_version": (VIEWER, ROLE | FIRST),
     "users__list": (VIEWER, {}),
     "audit__list": (ADMIN, {}),
+    "tokens__list": (ADMIN, {}),
+    "scheduled_queries__list": (VIEWER, {}),
+    "scheduled_queries__get": (VIEWER, QUERY),
+    "scheduled_queries__list_versions": (VIEWER, QUERY),
+    "scheduled_queries__get_version": (VIEWER, QUERY | FIRST),
+    "scheduled_queries__list_runs": (VIEWER, QUERY),
+    "scheduled_queries__get_run": (EDITOR, QUERY | RUN),
+    "scheduled_chats__list": (VIEWER, {}),
+    "scheduled_chats__get": (VIEWER, CHAT),
+    "scheduled_chats__list_versions": (VIEWER, CHAT),
+    "scheduled_chats__get_version": (VIEWER, CHAT | FIRST),
+    "scheduled_chats__list_runs": (VIEWER, CHAT),
+    "scheduled_chats__get_run": (VIEWER, CHAT | RUN),
 }
 CHANGES = {
     "reports__create": (EDITOR, {"name": "New"} | SPACE),
@@ -102,13 +119,30 @@ CHANGES = {
     "roles__delete": (ADMIN, ROLE),
     "users__create": (ADMIN, {"name": "bo"}),
     "users__update": (ADMIN, {"user_id": "ada-l", "archived": True}),
+    "tokens__create": (ADMIN, {"user": "ada-l"}),
+    "tokens__revoke": (ADMIN, TOKEN),
+    "scheduled_queries__create": (ADMIN, {"name": "New", "cypher": COUNT} | HOURLY),
+    "scheduled_queries__update": (ADMIN, QUERY | {"max_rows": 5}),
+    "scheduled_queries__delete": (ADMIN, QUERY),
+    "scheduled_queries__run": (ADMIN, QUERY),
+    "scheduled_chats__create": (EDITOR, {"name": "New", "prompt": "What is new?"} | HOURLY),
+    "scheduled_chats__update": (EDITOR, CHAT | {"prompt": "What else?"}),
+    "scheduled_chats__delete": (EDITOR, CHAT),
+    "scheduled_chats__run": (EDITOR, CHAT),
 }
 TABLE = READS | CHANGES
 NOT_IN_CHAT = {
     *("reports__run", "reports__preview", "reports__import", "audit__list"),
     *("toolsets__export", "toolsets__import", "toolsets__restore_tool"),
-    *("users__create", "users__update"),
+    *("users__create", "users__update", "scheduled_queries__get_run"),
+    *(name for name in TABLE if name.startswith(("tokens__", "scheduled_chats__"))),
 }
+
+
+def saved_state(home):
+    """With the runs, which are all that a `run` tool changes."""
+    with closing(sqlite3.connect(home / "seizu.db")) as database:
+        return saved_records(home), sorted(database.execute("SELECT id FROM runs"))
 
 
 def allows(role, name):
@@ -127,7 +161,7 @@ def test_every_registered_tool_declares_itself_and_has_a_row():
 
 
 @pytest.fixture
-async def reset(agent, home):
+async def reset(agent, home, monkeypatch):
     """Fills the home. Calling it puts the home back as it was, and gives a session with a query."""
     files = {"skills/one/SKILL.md": skill_md("one"), "skills/one/references/a.md": "A."}
     for tool, arguments in [
@@ -142,13 +176,20 @@ async def reset(agent, home):
         ("roles__create", {"name": "auditor", "permissions": ["audit:read"]}),
         ("users__create", {"name": "ada-l"}),
         ("plugins__install", {"package_base64": packed(plugin_files(**files))}),
+        ("scheduled_queries__create", {"name": "Count", "cypher": COUNT} | HOURLY),
+        ("scheduled_queries__run", QUERY),
+        ("scheduled_chats__create", {"name": "Daily", "prompt": "What is new?"} | HOURLY),
+        ("scheduled_chats__run", CHAT),
     ]:
         await agent.does(tool, **arguments)
+    monkeypatch.setitem(TOKEN, "token_id", (await agent.does("tokens__create", user="cy"))["id"])
     first = await agent.tries(*querying(PUBLIC).calls)
     with (
         closing(sqlite3.connect(home / "seizu.db")) as live,
         closing(sqlite3.connect(":memory:")) as copy,
     ):
+        with live:
+            live.execute("UPDATE runs SET status = 'success', finished_at = created_at")
         live.backup(copy)
         yield lambda: copy.backup(live) or first
 

@@ -1,0 +1,1 @@
+"""Scheduled chats and queries: what they are, when they are due, and their history."""

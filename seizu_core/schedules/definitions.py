@@ -1,0 +1,158 @@
+"""What a schedule is. Each is a versioned record."""
+
+import re
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from seizu_core.access.permissions import Actor
+from seizu_core.access.users import Identity
+from seizu_core.errors import UsageError
+from seizu_core.graph.cypher.lexer import parameters_of
+from seizu_core.schedules.times import Strict, Times
+from seizu_core.settings.config_file import describe_problem
+from seizu_core.store.records import Record
+from seizu_core.text import shorten
+
+MOST_ROWS = 1000
+
+
+class Watch(Strict):
+    """Each is a regular expression for the whole of that property of a SyncMetadata node."""
+
+    grouptype: str = Field(".*", max_length=200)
+    syncedtype: str = Field(".*", max_length=200)
+    groupid: str = Field(".*", max_length=200)
+
+    def check(self) -> None:
+        for name, pattern in self:
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError) as error:
+                raise UsageError(f"{name} is not a regular expression: {error}.") from None
+
+
+class Destination(Strict):
+    destination: str = Field(max_length=100)
+    """A name in SEIZU_WEBHOOKS."""
+
+
+class Action(Strict):
+    action_type: Literal["webhook", "slack"]
+    action_config: Destination
+
+
+class Param(Strict):
+    name: str = Field(min_length=1, max_length=100)
+    value: Any
+
+
+class Owner(Strict):
+    """Whoever saved it, with what they could do then. Their role can only take from that."""
+
+    id: str
+    limit: str = ""
+    permissions: list[str] = Field(min_length=1)  # No scopes would mean no limit.
+
+    def identity(self, asker: Actor | None = None) -> Identity:
+        kept = [name for name in self.permissions if asker is None or asker.can(name)]
+        assert kept, "whoever asks for a run has what every run needs"
+        return Identity(self.id, (self.limit,) if self.limit else (), tuple(kept))
+
+
+class Schedule(Strict):
+    kind: ClassVar[str]
+    noun: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]]
+    """What its owner must have, when it is saved and at each run."""
+
+    name: str
+    enabled: bool = True
+    graph: str
+    schedule: Times | None = None
+    watch_scans: list[Watch] = Field([], max_length=10)
+    actions: list[Action] = Field([], max_length=10)
+    owner: Owner
+
+    @classmethod
+    def parsed(cls, body: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(body)
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = shorten(".".join(map(str, first["loc"])), 100)
+            raise UsageError(f"{field} is not valid: {describe_problem(first['msg'])}.") from None
+
+    @classmethod
+    def owned_by(cls, actor: Actor) -> Owner:
+        return Owner(id=actor.id, limit=actor.limit, permissions=[*cls.needs])
+
+    @model_validator(mode="after")
+    def _has_one_trigger(self) -> Self:
+        if bool(self.schedule) == bool(self.watch_scans):
+            raise UsageError(f"A {self.noun} needs either schedule or watch_scans.")
+        return self
+
+    def check(self) -> None:
+        """Before it is saved."""
+        for trigger in (self.schedule,) if self.schedule else self.watch_scans:
+            trigger.check()
+        if any(self.actions.count(action) > 1 for action in self.actions):
+            raise UsageError("A destination is named twice.")
+
+    def body(self) -> dict[str, Any]:
+        times = self.schedule and self.schedule.model_dump(exclude_unset=True)
+        return self.model_dump() | {"schedule": times}
+
+
+class ScheduledQuery(Schedule):
+    kind = "scheduled_query"
+    noun = "scheduled query"
+    needs = ("query:execute", "scheduled_queries:write")
+
+    cypher: str = Field(min_length=1, max_length=32_000)
+    params: list[Param] = Field([], max_length=100)
+    max_rows: int = Field(200, ge=1, le=MOST_ROWS)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {param.name: param.value for param in self.params}
+
+    def check(self) -> None:
+        super().check()
+        # An engine may take it for null, and every run would then find nothing.
+        for name in (name for name in parameters_of(self.cypher) if name not in self.values):
+            raise UsageError(
+                f"The query uses ${shorten(name, 60)}, which has no value.",
+                hint="Give it as a param.",
+            )
+
+
+class ScheduledChat(Schedule):
+    kind = "scheduled_chat"
+    noun = "scheduled chat"
+    needs = ("chat:schedule", "chat:use")
+
+    prompt: str = Field(max_length=32_000)
+    bypass_confirmations: bool = False
+
+    @classmethod
+    def owned_by(cls, actor: Actor) -> Owner:
+        return Owner(id=actor.id, limit=actor.limit, permissions=sorted(actor.permissions))
+
+    def check(self) -> None:
+        super().check()
+        if not self.prompt.strip():
+            raise UsageError("The prompt is empty.")
+        if self.schedule and not self.schedule.is_at_most_hourly:
+            raise UsageError(
+                "A scheduled chat repeats in whole hours, and at most once an hour.",
+                hint="A scheduled query can run every minute, and costs nothing.",
+            )
+
+
+KINDS: dict[str, type[Schedule]] = {kind.kind: kind for kind in (ScheduledQuery, ScheduledChat)}
+
+
+def schedule_in(record: Record) -> Schedule:
+    return KINDS[record.kind].parsed(record.body)

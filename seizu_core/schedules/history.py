@@ -1,0 +1,62 @@
+"""A schedule's runs, as they are shown and for as long as they are kept."""
+
+from typing import Any
+
+from seizu_core.results import Remark
+from seizu_core.store.database import Database
+from seizu_core.store.runs import Run, Runs
+from seizu_core.store.schedule_notes import forget_notes
+from seizu_core.store.sessions import Sessions
+
+RUNS_KEPT = 50
+DIED = Remark(code="process_died", message="The process ended during this run.")
+_NEVER_RAN = Remark(
+    code="not_started", message="No server or worker took this run in time. Is one running?"
+)
+
+
+def described_run(database: Database, run: Run, *, outputs: bool = False) -> dict[str, Any]:
+    done = Runs(database).activities(run.id, outputs=outputs)
+    hidden = set() if outputs else {"output"}
+    return run.model_dump(exclude={"identity", "stage", "expires_at"}) | {
+        "status": "running" if run.status == "queued" and run.stage else run.status,
+        "summary": " ".join(filter(None, (each.summary for each in done.values()))),
+        "thread_id": next((each.session_id for each in done.values() if each.session_id), None),
+        "activities": [{"name": n, **each.model_dump(exclude=hidden)} for n, each in done.items()],
+    }
+
+
+def give_up(database: Database, run: Run) -> None:
+    """For one whose time has run out, unless it has shown life since `run` was read."""
+    runs = Runs(database)
+    with database.transaction():
+        if runs.find(run.id) == run:
+            fail(database, run, DIED if run.status == "running" else _NEVER_RAN)
+
+
+def fail(database: Database, run: Run, why: Remark) -> None:
+    runs = Runs(database)
+    earlier = [error for done in runs.activities(run.id).values() for error in done.errors]
+    runs.finish(run.id, "failure", [*earlier, why])
+    prune(database, run.schedule_id)
+
+
+def prune(database: Database, schedule_id: str, keep: int = RUNS_KEPT) -> None:
+    """The sessions of a run go with it, since nothing else lists them."""
+    runs, gone = Runs(database), []
+    with database.transaction():
+        for run in runs.newest(schedule_id)[keep:]:
+            for session_id in filter(
+                None, (d.session_id for d in runs.activities(run.id).values())
+            ):
+                Sessions(database, run.identity["user_id"]).delete(session_id)
+                gone.append(session_id)
+            runs.delete(run.id)
+    for session_id in gone:
+        database.forget_session(session_id)
+
+
+def forget(database: Database, schedule_id: str) -> None:
+    """Of a schedule that was deleted. A run that finds itself gone stops."""
+    prune(database, schedule_id, keep=0)
+    forget_notes(database, schedule_id)
