@@ -8,6 +8,8 @@ from starlette.types import ASGIApp
 
 from seizu_core import __version__
 from seizu_core.errors import SeizuError
+from seizu_core.workflows.scheduler import Scheduler
+from seizu_server.chores import scheduler_of
 from seizu_server.door import Door
 from seizu_server.problems import ProblemReply, on_error
 from seizu_server.routes import (
@@ -17,6 +19,7 @@ from seizu_server.routes import (
     profiles,
     queries,
     reports,
+    schedules,
     sessions,
     status,
     tools,
@@ -26,11 +29,18 @@ from seizu_server.routes import (
 from seizu_server.routes.common import needs
 from seizu_server.state import Server
 
-_CHAT = (sessions.router, turns.router, history.router, confirmations.router, profiles.offered)
+_CHAT = (
+    sessions.router,
+    turns.router,
+    history.router,
+    confirmations.router,
+    profiles.offered,
+    schedules.chats,
+)
 _OTHERS = (
     profiles.router,
     queries.router,
-    tools.router,
+    schedules.queries,
     reports.router,
     users.router,
     audit.router,
@@ -49,6 +59,7 @@ def create_app(server: Server) -> ASGIApp:
         responses={"4XX": problem, "5XX": problem},
     )
     app.state.server = server
+    app.state.scheduler = _scheduler(server)
     for kind in (SeizuError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, on_error)
     guarded = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))])  # For OpenAPI only.
@@ -56,7 +67,16 @@ def create_app(server: Server) -> ASGIApp:
         guarded.include_router(router, dependencies=[needs("chat:use")])
     for router in (*_OTHERS, status.guarded):
         guarded.include_router(router)
+    guarded.include_router(tools.router, dependencies=[schedules.STARTS_RUNS])
     app.include_router(status.router)
     app.include_router(guarded)
     app.add_middleware(Door, server=server)
     return app
+
+
+def _scheduler(server: Server) -> Scheduler:
+    if not server.settings.temporal_address:
+        return scheduler_of(server.host, None)
+    from seizu_server.temporal.link import Link
+
+    return scheduler_of(server.host, Link(server.settings))

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from seizu_core.errors import SeizuError
 from seizu_core.hosting.host import Host
 from seizu_core.hosting.upkeep import retire_idle_sessions
+from seizu_core.workflows.engine import stage_seconds
+from seizu_core.workflows.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from seizu_server.temporal.link import Link
@@ -34,7 +36,19 @@ def chores_of(host: Host, link: Link | None) -> dict[str, Chore]:
             lambda: retire_idle_sessions(host.workspace),
             settings.chat_session_reap_interval_seconds if reaps else None,
         ),
+        "schedules": Chore(scheduler_of(host, link).tick, settings.seizu_schedule_poll_seconds),
     }
+
+
+def scheduler_of(host: Host, link: Link | None) -> Scheduler:
+    if link is None:
+        return Scheduler(host)
+    limits = link.limits(stage_seconds(host.workspace.settings))
+
+    async def launch(run_id: str, stage: int) -> None:
+        await link.start("seizu-run", run_id, "turns", run_id, stage, limits)
+
+    return Scheduler(host, launch)
 
 
 async def repeat(chore: Chore) -> None:

@@ -10,6 +10,7 @@ from temporalio.exceptions import ApplicationError
 
 from seizu_core.hosting.host import Host
 from seizu_core.turns.holding import DIED
+from seizu_core.workflows.engine import Engine
 from seizu_server.chores import Chore
 from seizu_server.temporal.fleet import Fleet
 from seizu_server.temporal.link import Link
@@ -43,6 +44,16 @@ class Activities:
             await self._host.run_step(
                 ticket.job_id, ticket.number, ticket.limits.seconds, ticket.traceparent
             )
+
+    @activity.defn(name="run-stage")
+    async def run_stage(self, run_id: str, stage: int) -> bool:
+        async with alive():
+            return await Engine(self._host).run_stage(run_id, stage)
+
+    @activity.defn(name="close-run")
+    async def close_run(self, run_id: str) -> None:
+        async with alive():
+            Engine(self._host).abandon(run_id)
 
     @activity.defn(name="run-chore")
     async def run_chore(self, name: str) -> None:

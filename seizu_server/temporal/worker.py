@@ -17,7 +17,7 @@ from seizu_server.process import hosting, prepare_for_turns
 from seizu_server.temporal.activities import Activities
 from seizu_server.temporal.link import Link
 from seizu_server.temporal.timers import keep_timer
-from seizu_server.temporal.workflows import ChoreWorkflow, StepWorkflow, TurnWorkflow
+from seizu_server.temporal.workflows import ChoreWorkflow, RunWorkflow, StepWorkflow, TurnWorkflow
 
 _log = logging.getLogger("seizu")
 
@@ -56,7 +56,12 @@ async def work(settings: Settings, steps_only: bool = False) -> None:
         # Steps start first, and so stop last: a turn that is finishing may still need them.
         await start("steps", [StepWorkflow], activities.run_step, beat=1)
         if not steps_only:
-            await start("turns", [TurnWorkflow], activities.run_turn, activities.close_turn)
+            await start(
+                "turns",
+                [TurnWorkflow, RunWorkflow],
+                *(activities.run_turn, activities.close_turn),
+                *(activities.run_stage, activities.close_run),
+            )
             await start("chores", [ChoreWorkflow], activities.run_chore)
             for name, chore in chores.items():
                 await keep_timer(link, name, chore)

@@ -70,6 +70,29 @@ class StepWorkflow:
         )
 
 
+@workflow.defn(name="seizu-run")
+class RunWorkflow:
+    """A run of a schedule. Each stage says only whether another follows."""
+
+    @workflow.run
+    async def run(self, run_id: str, stage: int, limits: Limits) -> None:
+        try:
+            while await workflow.execute_activity(
+                "run-stage",
+                args=[run_id, stage],
+                schedule_to_start_timeout=limits.timeout,
+                start_to_close_timeout=limits.timeout,
+                heartbeat_timeout=limits.heartbeat,
+                retry_policy=ONCE,
+            ):
+                stage += 1
+        except ActivityError:
+            await workflow.execute_activity(
+                "close-run", run_id, schedule_to_close_timeout=limits.timeout
+            )
+            raise
+
+
 @workflow.defn(name="seizu-chore")
 class ChoreWorkflow:
     """What a Temporal Schedule starts. If it fails, the next one does its work."""

@@ -1,0 +1,188 @@
+"""Scheduled chats, which are their owner's alone, and scheduled queries, which are shared."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import Field
+
+from seizu_core.errors import NotFoundError
+from seizu_core.schedules.definitions import Action, Param, Watch
+from seizu_core.schedules.times import Times
+from seizu_core.store.sessions import Session, Sessions
+from seizu_core.text import shorten
+from seizu_core.turns.local import LocalClient
+from seizu_server.routes.common import (
+    Body,
+    Json,
+    Number,
+    TheClient,
+    TheGuest,
+    ThePage,
+    TheServer,
+    listing,
+    resource,
+)
+from seizu_server.routes.history import HistoryPage, Limit, history_page
+
+chats, queries = resource("schedules"), resource("schedules")
+_CHATS, _QUERIES = "/chat/schedules", "/scheduled-queries"
+
+
+class Change(Body):
+    """What is left out stays. Giving one of the two triggers removes the other."""
+
+    name: str | None = None
+    enabled: bool | None = None
+    graph: str | None = None
+    schedule: Times | None = None
+    watch_scans: list[Watch] | None = None
+    actions: list[Action] | None = None
+    comment: str | None = None
+
+
+class ChatChange(Change):
+    prompt: str | None = None
+    bypass_confirmations: bool | None = None
+
+
+class QueryChange(Change):
+    cypher: str | None = None
+    params: list[Param] | None = None
+    max_rows: int | None = None
+
+
+class NewChat(ChatChange):
+    name: str = Field()
+    prompt: str = Field()
+
+
+class NewQuery(QueryChange):
+    name: str = Field()
+    cypher: str = Field()
+
+
+async def _starting_runs(request: Request, server: TheServer) -> AsyncIterator[None]:
+    """A run that was asked for need not wait for the next look at the schedules."""
+    yield
+    if request.url.path.endswith(("/run", "__run/call")) and "schedule" in request.url.path:
+        server.host.spawn(request.app.state.scheduler.start_queued())
+
+
+STARTS_RUNS = Depends(_starting_runs)
+
+
+@chats.get(_CHATS, response_model=listing("schedules"))
+async def list_scheduled_chats(
+    client: TheClient, page: ThePage, everyones: Annotated[bool, Query(alias="all")] = False
+) -> Json:
+    """`all` needs chat:schedule:read_all."""
+    found = await client.call("scheduled_chats__list", {"everyones": everyones})
+    return page.of("schedules", found["schedules"])
+
+
+@chats.post(_CHATS, status_code=201)
+async def create_scheduled_chat(client: TheClient, body: NewChat) -> Json:
+    return await client.call("scheduled_chats__create", _given(body))
+
+
+@chats.put(_CHATS + "/{schedule_id}")
+async def change_scheduled_chat(client: TheClient, schedule_id: str, body: ChatChange) -> Json:
+    arguments = {"scheduled_chat_id": schedule_id, **_given(body)}
+    return await client.call("scheduled_chats__update", arguments)
+
+
+@chats.get(_CHATS + "/{schedule_id}/sessions", response_model=listing("sessions", Session))
+async def list_scheduled_sessions(
+    client: TheClient, guest: TheGuest, schedule_id: str, page: ThePage
+) -> Json:
+    """The latest first."""
+    return page.of("sessions", await _sessions(client, guest, schedule_id))
+
+
+@chats.get(_CHATS + "/{schedule_id}/sessions/{thread_id}/history", response_model=HistoryPage)
+async def get_scheduled_history(
+    client: TheClient,
+    guest: TheGuest,
+    schedule_id: str,
+    thread_id: str,
+    limit: Limit = None,
+    cursor: Number = 0,
+) -> Json:
+    for session in await _sessions(client, guest, schedule_id):
+        if session.id == thread_id:
+            return history_page(guest, session, limit, cursor)
+    raise NotFoundError(f"That schedule has no session {shorten(thread_id, 40)!r}.")
+
+
+@queries.get(_QUERIES, response_model=listing("scheduled_queries"))
+async def list_scheduled_queries(client: TheClient, page: ThePage) -> Json:
+    found = await client.call("scheduled_queries__list", {})
+    return page.of("scheduled_queries", found["scheduled_queries"])
+
+
+@queries.post(_QUERIES, status_code=201)
+async def create_scheduled_query(client: TheClient, body: NewQuery) -> Json:
+    return await client.call("scheduled_queries__create", _given(body))
+
+
+@queries.put(_QUERIES + "/{schedule_id}")
+async def change_scheduled_query(client: TheClient, schedule_id: str, body: QueryChange) -> Json:
+    """The caller becomes its owner, unless all that they do is disable it."""
+    arguments = {"scheduled_query_id": schedule_id, **_given(body)}
+    return await client.call("scheduled_queries__update", arguments)
+
+
+def _add_shared_routes(router: APIRouter, path: str, group: str, key: str) -> None:
+    async def call(client: LocalClient, verb: str, id_: str, **more: object) -> Json:
+        return await client.call(f"{group}__{verb}", {key: id_, **more})
+
+    @router.get(path)
+    async def get_schedule(client: TheClient, schedule_id: str) -> Json:
+        return await call(client, "get", schedule_id)
+
+    @router.delete(path, status_code=204)
+    async def delete_schedule(client: TheClient, schedule_id: str) -> None:
+        await call(client, "delete", schedule_id)
+
+    @router.post(path + "/run", status_code=202, dependencies=[STARTS_RUNS])
+    async def run_schedule(client: TheClient, schedule_id: str) -> Json:
+        """Even if it is disabled. 409 while it is running."""
+        return dict((await call(client, "run", schedule_id))["run"])
+
+    @router.get(path + "/versions", response_model=listing("versions"))
+    async def list_versions(client: TheClient, schedule_id: str, page: ThePage) -> Json:
+        return page.of("versions", (await call(client, "list_versions", schedule_id))["versions"])
+
+    @router.get(path + "/versions/{version}")
+    async def get_version(client: TheClient, schedule_id: str, version: int) -> Json:
+        return await call(client, "get_version", schedule_id, version=version)
+
+    @router.get(path + "/runs", response_model=listing("runs"))
+    async def list_runs(client: TheClient, schedule_id: str, page: ThePage) -> Json:
+        return page.of("runs", (await call(client, "list_runs", schedule_id))["runs"])
+
+    @router.get(path + "/runs/{run_id}")
+    async def get_run(client: TheClient, schedule_id: str, run_id: str) -> Json:
+        """With the output of each activity."""
+        return await call(client, "get_run", schedule_id, run_id=run_id)
+
+
+_add_shared_routes(chats, _CHATS + "/{schedule_id}", "scheduled_chats", "scheduled_chat_id")
+_add_shared_routes(queries, _QUERIES + "/{schedule_id}", "scheduled_queries", "scheduled_query_id")
+
+
+def _given(body: Change) -> Json:
+    return body.model_dump(exclude_unset=True)
+
+
+async def _sessions(client: LocalClient, guest: TheGuest, schedule_id: str) -> list[Session]:
+    """The tools decide who may see them, which is not only their owner."""
+    which = {"scheduled_chat_id": schedule_id}
+    owner = (await client.call("scheduled_chats__get", which))["owner_id"]
+    runs, store = (
+        await client.call("scheduled_chats__list_runs", which),
+        Sessions(guest.database, owner),
+    )
+    ids = filter(None, (run["thread_id"] for run in runs["runs"]))
+    return [store.get(id_) for id_ in ids if not store.fate(id_)]
