@@ -82,7 +82,7 @@ def is_parameter(term: str) -> bool:
     return plain(term).startswith("{")
 
 
-def name_terms(name: str) -> set[str]:
+def name_terms(name: str) -> frozenset[str]:
     """The terms in a name such as `EC2SecurityGroup` or `exposed_internet`."""
     joined = _BRANDS.sub(lambda match: match.group().capitalize(), name)
-    return {plain(term) for term in terms(" ".join(_NAME_PART.findall(joined)))} - {""}
+    return frozenset(map(plain, terms(" ".join(_NAME_PART.findall(joined))))) - {""}

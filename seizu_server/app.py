@@ -56,6 +56,7 @@ def create_app(server: Server) -> ASGIApp:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": problem, "5XX": problem},
     )
     app.state.server = server

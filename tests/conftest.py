@@ -40,6 +40,14 @@ _OUTSIDE = re.compile(
 )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of Neo4j share one server and fill it in turn, so they stay in one process."""
+    for item in items:
+        if "neo4j" in item.fixturenames or "neo4j" in item.nodeid:
+            item.add_marker(pytest.mark.xdist_group("neo4j"))
+
+
 @pytest.fixture(scope="session")
 def built_demo(tmp_path_factory):
     """The demo's folder, built once and shared by every home."""

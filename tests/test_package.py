@@ -41,6 +41,7 @@ def test_a_wheel_holds_the_files_that_are_not_code(tmp_path):
         "seizu_core/evidence/export/report.css",
         "seizu_core/py.typed",
         "seizu_cli/main.py",
+        "seizu_server/app.py",
         *(path.relative_to(ROOT).as_posix() for path in ROOT.glob("seizu_cli/**/*.tcss")),
     }
     assert not any(name.startswith("tests/") for name in held)

@@ -8,7 +8,8 @@ import typer
 
 _NAMES = (
     "ask query recheck eval probe usage init doctor graph tools reports plugins sessions "
-    "confirmations audit roles users profiles config keys serve worker tokens database"
+    "confirmations audit roles users profiles config keys schedules "
+    "serve worker tokens login logout database"
 ).split()
 
 

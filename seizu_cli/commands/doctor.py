@@ -21,7 +21,7 @@ def doctor(
     """Check the settings, the store, the model and the graph, and say how to fix them."""
     import asyncio
 
-    from seizu_core.turns.health import examine
+    from seizu_core.health import examine
 
     findings = asyncio.run(examine(options.chosen_graph(demo, graph), call_model))
     if as_json:

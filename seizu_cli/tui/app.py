@@ -59,7 +59,7 @@ class SeizuApp(App[str | None]):
 
     async def on_unmount(self) -> None:
         if self.desk:
-            await self.desk.client.aclose()
+            await self.desk.close()
 
     async def connect(self) -> FrontEndClient:
         return await asyncio.to_thread(self._connect, self.home.show_progress)

@@ -1,7 +1,8 @@
 """What the model is told beside a question: the relevant schema, saved queries and skills."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from itertools import islice
 
@@ -64,7 +65,7 @@ async def brief(context: ToolContext, question: str, history: History, window: i
     saved = "\n".join(["Saved queries that may fit (queries__run):", *lines]) if lines else ""
     parts, covers = [saved, as_text(skills)], [each.id for each in listed] + [s.id for s in skills]
     if toolbox.offer("graph__query"):
-        likely = [label for query in similar[:1] for label in _labels(query)]
+        likely = [label for query in similar[:1] for label in _labels(query.cypher)]
         room -= len(saved) + min(len(as_text(skills)), room // 3)
         part = excerpt(schema, context.masker(), question, likely, shown, room)
         parts.insert(0, part.text and f"Graph schema:\n{part.text}")
@@ -105,9 +106,10 @@ def _as_asked(context: ToolContext, query: SavedQuery, question: str) -> SavedQu
     return query.model_copy(update={"parameters": kept})
 
 
-def _labels(query: SavedQuery) -> list[str]:
+@lru_cache(maxsize=1024)
+def _labels(cypher: str) -> Sequence[str]:
     """The first label of each node pattern."""
-    tokens = tokenize(query.cypher)
+    tokens = tokenize(cypher)
     return [
         token.value
         for index, token in enumerate(tokens[3:], start=3)
@@ -117,5 +119,5 @@ def _labels(query: SavedQuery) -> list[str]:
 
 def _has_its_subject(query: SavedQuery, schema: GraphSchema) -> bool:
     """A query about data that this graph lacks would only mislead."""
-    labels = _labels(query)
+    labels = _labels(query.cypher)
     return 2 * sum(label in schema.labels for label in labels) > len(labels) or not labels

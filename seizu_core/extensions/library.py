@@ -10,13 +10,23 @@ from seizu_core.extensions.search import SearchIndex
 from seizu_core.extensions.skill import Skill
 from seizu_core.extensions.toolsets import Toolsets
 from seizu_core.store.database import Database
+from seizu_core.store.records import state_of
 from seizu_core.text import closest, did_you_mean, shorten
+
+_KINDS = ("plugin", "disabled_plugin", "toolset", "tool")
 
 
 class Library:
     def __init__(self, database: Database, cache: Path) -> None:
         self._db = database
         self._cache = cache
+        self._state: object = None
+
+    def catch_up(self) -> None:
+        """With what other processes have saved. It is quick if that is nothing."""
+        if (state := state_of(self._db, _KINDS)) != self._state:
+            self._state = state
+            self.refresh()
 
     def refresh(self) -> None:
         for name in ("catalogue", "_skills", "_skill_index"):

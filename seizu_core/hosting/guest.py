@@ -6,6 +6,7 @@ from functools import cached_property
 from seizu_core.access.permissions import Actor
 from seizu_core.access.users import Identity, acting_as
 from seizu_core.errors import NotFoundError, SeizuError
+from seizu_core.extensions.library import Library
 from seizu_core.graph.reader import GraphReader
 from seizu_core.graph.targets import DEMO, NoGraphError
 from seizu_core.store.database import Database
@@ -23,6 +24,11 @@ class Guest(Workspace):
     @cached_property
     def database(self) -> Database:
         return self._host.database
+
+    @cached_property
+    def library(self) -> Library:
+        self._host.library.catch_up()
+        return self._host.library
 
     def actor(self) -> Actor:
         return acting_as(self.database, self.identity)

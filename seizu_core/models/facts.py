@@ -4,6 +4,7 @@ import importlib.util
 import json
 import mmap
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -36,6 +37,7 @@ class ModelFacts:
         return any(rates.input or rates.output for rates in self.rates)
 
 
+@lru_cache(maxsize=256)
 def facts_about(model: str, stated_facts: str = "") -> ModelFacts:
     provider, _, bare = model.partition("/")
     entry = _entry(model)

@@ -43,7 +43,7 @@ class RemoteTurn:
             return await asyncio.shield(reading)
         except asyncio.CancelledError:
             if self.is_left_running:
-                raise
+                return self._lost(LostError("The client was closed."), emit)
             return await self._stop(admission, reading, emit)
         finally:
             admission.cancel()

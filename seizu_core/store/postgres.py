@@ -111,7 +111,9 @@ class Postgres(Database):
             raise
 
     def _version(self) -> int:
-        if not self.rows("SELECT to_regclass('format') IS NOT NULL AS found")[0]["found"]:
+        # Not to_regclass, whose cache misses a table that was made while we waited for the lock.
+        own = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema AND tablename = 'format'"
+        if not self.rows(own):
             return 0
         return int(self.rows("SELECT max(version) AS version FROM format")[0]["version"])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -159,6 +159,12 @@ def apply(database: Database, writes: Iterable[Write], author: str) -> None:
         )
         for path, content in (write.files or {}).items():
             database.execute("INSERT INTO record_files VALUES (?, ?, ?, ?)", *key, path, content)
+
+
+def state_of(database: Database, kinds: Sequence[str]) -> object:
+    """It differs after any change to a record of these kinds."""
+    sql = "SELECT count(*) AS n, max(saved_at) AS latest FROM records WHERE kind = ?"
+    return [database.rows(sql, kind) for kind in kinds]
 
 
 def named(records: Iterable[Record], reference: str) -> list[Record]:

@@ -155,6 +155,7 @@ class LocalClient(LocalRecords):
     async def overview(self, graph: str | None) -> GraphOverview:
         from seizu_core.turns.overview import graph_overview
 
+        self._workspace.require("chat:use", to="see what the graph holds")
         return await graph_overview(self._workspace, (await self._reader(graph)).graph)
 
     async def schema(self, graph: str | None, *, refresh: bool = False) -> GraphSchema:

@@ -49,7 +49,7 @@ class LocalRecords:
         return surroundings(self._workspace)
 
     async def saved_queries(self, search: str | None = None) -> list[SavedQuery]:
-        self._workspace.library.refresh()
+        self._workspace.library.catch_up()
         return self.catalogue.search(search, _CLOSEST) if search else list(self.catalogue)
 
     async def saved_query(self, name: str) -> SavedQuery:

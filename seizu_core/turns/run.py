@@ -187,7 +187,7 @@ class Run:
             self._order.graph, lambda text: self._emit(NoticeEvent(code="progress", message=text))
         )
         limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
-        workspace.library.refresh()  # Another process may have saved a tool since the last turn.
+        workspace.library.catch_up()
         tools = replace(
             workspace.tool_context(self._actor, reader, limits),
             text_chars=result_bytes,

@@ -25,11 +25,11 @@ class NewTurn(Body):
     """Give one of `message`, `resume_confirmation_id` and `continue_response`."""
 
     idempotency_key: str = Field(min_length=8, max_length=64)
-    message: str | None = Field(None, max_length=MAX_QUESTION_CHARS)
+    message: str | None = Field(None, json_schema_extra={"maxLength": MAX_QUESTION_CHARS})
     resume_confirmation_id: str | None = None
     continue_response: bool = False
     continue_message_id: str | None = Field(None, description="It must be the latest reply.")
-    context: str = Field("", max_length=MAX_CONTEXT_CHARS, description="Data for the question.")
+    context: str = Field("", description=f"Data: up to {MAX_CONTEXT_CHARS:,} characters.")
     read: Call | None = Field(None, description="Run this read for the user, with no model.")
     graph: str | None = None
     bypass_confirmations: bool = False

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 from typing import Any
 
-from temporalio.worker import Worker
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from seizu_core.errors import SettingsError
 from seizu_core.settings import Settings
@@ -46,6 +46,8 @@ async def work(settings: Settings, steps_only: bool = False) -> None:
                     task_queue=link.queue(kind),
                     workflows=workflows,
                     activities=work,
+                    # The sandbox imports the workflows anew for each turn, which stalls streams.
+                    workflow_runner=UnsandboxedWorkflowRunner(),
                     max_concurrent_activities=settings.temporal_max_concurrent_activities,
                     max_heartbeat_throttle_interval=timedelta(seconds=beat),
                     graceful_shutdown_timeout=timedelta(seconds=settings.seizu_shutdown_seconds),

@@ -1,4 +1,4 @@
-"""Temporal replays these in a sandbox, so they import nothing of Seizu's."""
+"""Temporal replays these, so they must be deterministic, and import nothing of Seizu's."""
 
 from dataclasses import dataclass
 from datetime import timedelta

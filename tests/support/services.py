@@ -1,5 +1,6 @@
 """A real PostgreSQL and a real Temporal: those that SEIZU_TEST_*_URL name, or our own."""
 
+import asyncio
 import os
 import secrets
 import shutil
@@ -80,6 +81,19 @@ class Temporal:
             self._process = subprocess.Popen(command, stdout=log, stderr=log)
         ask = [program("temporal"), "workflow", "count", "--address", self.address]
         wait_until(lambda: subprocess.run(ask, capture_output=True).returncode == 0)
+
+    def histories(self, task_queue, namespace="default"):
+        """Of that deployment's workflows, by id, as the bytes that Temporal keeps."""
+        from temporalio.client import Client
+
+        async def read():
+            client, found = await Client.connect(self.address, namespace=namespace), {}
+            async for run in client.list_workflows(f"TaskQueue STARTS_WITH '{task_queue}'"):
+                events = (await client.get_workflow_handle(run.id).fetch_history()).events
+                found[run.id] = b"".join(event.SerializeToString() for event in events)
+            return found
+
+        return asyncio.run(read())
 
     def stop(self):
         self._process.kill()

@@ -1,11 +1,14 @@
 """Real `seizu serve` and `seizu worker` processes, alone on SQLite or as a team on services."""
 
+import asyncio
 import json
 import os
 import re
 import secrets
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 
 import httpx
 import pytest
@@ -145,9 +148,6 @@ class Deployment:
 
 def run_apart(open_client, tool, **arguments):
     """In a thread, so that it works from a test that has a running loop too."""
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-    from contextlib import aclosing
 
     async def called():
         async with aclosing(open_client()) as client:
@@ -180,3 +180,18 @@ def team(alone, database_url, temporal):
 def deployment(request):
     """Each of the two in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def client_of(request, provider, open_client):
+    """Opens a client on the side that is named. The settings go wherever its turns run."""
+
+    async def opened(side, **settings):
+        if side in ("alone", "team"):
+            deployment = request.getfixturevalue(side).start(**settings)
+            return await open_client(**deployment.client_settings(role="admin"))
+        if side == "postgres":
+            settings["seizu_database_url"] = request.getfixturevalue("database_url")
+        return await open_client(seizu_graph="demo", **model_settings(provider) | settings)
+
+    return opened

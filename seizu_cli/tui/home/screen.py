@@ -59,7 +59,9 @@ class HomeScreen(Screen[None]):
             self._with_bench(work)
 
     def show_progress(self, message: str) -> None:
-        if self.bench:
+        if self.bench and self.bench.desk.chat.logs:
+            self.bench.app.tell(f"{message}.")
+        elif self.bench:
             self.bench.welcome.show_progress(message)
 
     def on_composer_sent(self, event: Composer.Sent) -> None:

@@ -102,7 +102,9 @@ class Welcome(VerticalScroll, can_focus=False):
 
     def _role(self) -> Iterator[tuple[str, Text]]:
         around = self._bench.desk.surroundings
-        if around.role != ADMIN:
+        if around.server:
+            yield "Server", plain(around.server)
+        if around.server or around.role != ADMIN:
             yield "User", plain(f"{around.user}, as {around.role}")
 
     def _offer(self, caption: str, offers: list[tuple[str, str]]) -> None:

@@ -78,8 +78,14 @@ class Chat:
     async def load(self) -> None:
         """Afresh, since another process may have added to the session."""
         if self.session and not self.is_running:
+            running = await self._desk.client.attach(self.session)
             self.session = await self._desk.client.session(self.session.id)
             self.logs = await self._page(self.session.turns)
+            if running and not self.is_running:
+                latest, self.is_held = self.logs.pop(), False
+                self.logs.append(TurnLog(latest.question, latest.context, asked_at=latest.asked_at))
+                self.queue.appendleft(Request(latest.question, running=running))
+                self._go_on()
         await self.take_stock()
 
     async def load_older(self) -> None:
@@ -118,6 +124,11 @@ class Chat:
             self._turn.stop()
         self._desk.changed()
 
+    def look_away(self) -> None:
+        """What becomes of a running turn is then up to the client."""
+        if self._task:
+            self._task.cancel()
+
     async def finished(self) -> None:
         if self._task:
             await asyncio.wait([self._task])
@@ -129,7 +140,7 @@ class Chat:
         self._desk.changed()
 
     def _return_queue(self) -> None:
-        self.returned += [request for request in self.queue if not request.confirmation_id]
+        self.returned += [request for request in self.queue if request.is_typed]
         self.queue.clear()
 
     async def _drain(self) -> None:
@@ -146,7 +157,8 @@ class Chat:
             self._desk.changed()
 
     async def _run(self, request: Request) -> None:
-        goes_on = bool(self.logs) and self.logs[-1].waits_for(request.confirmation_id)
+        is_awaited = bool(self.logs) and self.logs[-1].waits_for(request.confirmation_id)
+        goes_on = is_awaited or request.running is not None
         if not goes_on:
             self.logs.append(TurnLog(request.text, request.context))
         log, began, self.is_stopping = self.logs[-1], False, False
@@ -169,11 +181,15 @@ class Chat:
             if not began:  # Nothing was saved, so nothing is shown, and the text goes back.
                 self.logs = [each for each in self.logs if goes_on or each is not log]
                 self.queue.appendleft(request)
+        if request.running and log.result and log.result.evidence != log.evidence:
+            self.logs = await self._page(log.number)  # Its log began after a pause, or had expired.
         self.is_held = bool(began and log.result and log.result.confirmations)
         if not began or log.has_failed:
             self._return_queue()
 
     def _begin(self, request: Request) -> Turn:
+        if request.running:
+            return request.running
         if request.confirmation_id:
             return self._desk.client.resume(request.confirmation_id)
         graph, session_id = None if self.session else self.graph, self.session_id

@@ -54,6 +54,11 @@ class Desk:
         await old.aclose()
         self.surroundings = await client.surroundings()
 
+    async def close(self) -> None:
+        for chat in self.chats:
+            chat.look_away()
+        await self.client.aclose()
+
     def can(self, permission: str) -> bool:
         return not permission or permission in self.surroundings.permissions
 

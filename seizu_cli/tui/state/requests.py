@@ -13,6 +13,7 @@ from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.messages import parse_json
 from seizu_core.results import Evidence
 from seizu_core.text import compact_json
+from seizu_core.turns.turn import Turn
 
 _COMMAND = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 _WITH = re.compile(r"(?:^|\s)// with (\{.*)$")
@@ -27,6 +28,12 @@ class Request:
     arguments: dict[str, Any] = field(default_factory=dict)
     confirmation_id: str = ""
     """Set if it goes on after a decision."""
+    running: Turn | None = None
+    """Set if a server is at work on it already."""
+
+    @property
+    def is_typed(self) -> bool:
+        return not (self.confirmation_id or self.running)
 
 
 def as_command(text: str) -> tuple[str, str] | None:

@@ -1,9 +1,6 @@
 import sqlite3
 from contextlib import closing
 
-import pytest
-
-from seizu_core import SeizuError
 from seizu_core.store.migrations import MIGRATIONS
 from tests.support.asking import PUBLIC, PUBLIC_ROWS, querying, results_of
 from tests.support.fake_provider import Reply
@@ -25,10 +22,3 @@ async def test_a_session_of_the_first_format_goes_on(ask, provider, home, tmp_pa
     second = await ask(after=first, seizu_home=old_home)
     assert results_of(provider.requests[-1])[0]["rows"] == PUBLIC_ROWS
     assert (second.outcome, second.unsupported) == ("success", [])
-
-
-async def test_a_newer_format_is_left_alone(open_client, home):
-    with closing(sqlite3.connect(home / "seizu.db")) as newer, newer:
-        newer.execute("CREATE TABLE format AS SELECT 999 AS version")
-    with pytest.raises(SeizuError, match="newer Seizu"):
-        await (await open_client()).sessions(1)

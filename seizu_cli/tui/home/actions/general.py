@@ -85,6 +85,7 @@ async def do_help(bench: Bench) -> None:
 async def do_exit(bench: Bench) -> None:
     running = sum(chat.is_running and not chat.is_stopping for chat in bench.desk.chats)
     question = Confirm(f"Stop {counted(running, 'running turn')}, and leave?")
-    if not running or await bench.app.push_screen_wait(question) is True:
+    runs_on = bench.desk.surroundings.server
+    if runs_on or not running or await bench.app.push_screen_wait(question) is True:
         used = (chat.session_id for chat in (bench.desk.chat, *reversed(bench.desk.chats)))
         bench.app.exit(next(filter(None, used), None))

@@ -79,6 +79,10 @@ async def do_setup(bench: Bench) -> None:
     from seizu_cli.tui.dialogs.setup import ask_in_dialogs
 
     desk = bench.desk
+    if server := desk.surroundings.server:
+        raise UsageError(
+            f"The model and the graph are those of {server}.", hint="Ask its operator."
+        )
     if any(chat.is_running for chat in desk.chats):
         raise UsageError("A turn is running.", hint="Wait for it, or stop it with Esc.")
     if not (changes := await ask_in_dialogs(bench.app)):

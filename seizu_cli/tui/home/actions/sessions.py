@@ -21,9 +21,11 @@ async def do_new(bench: Bench) -> None:
 
 async def do_graph(bench: Bench, name: str | None = None) -> None:
     if name is None:
-        own = [each for each in (await bench.desk.client.surroundings()).graphs if each != DEMO]
-        items = [*((entry(each), each) for each in own), (entry("demo", "a made-up company"), DEMO)]
-        note = "/graph also takes a Bolt URI."
+        around = await bench.desk.client.surroundings()
+        items = [(entry(each), each) for each in around.graphs if each != DEMO]
+        if DEMO in around.graphs or not around.server:
+            items.append((entry("demo", "a made-up company"), DEMO))
+        note = "" if around.server else "/graph also takes a Bolt URI."
         name = await bench.app.push_screen_wait(Picker("Graph", items, note=note))
     if name:
         await _start_on(bench, await bench.desk.client.graph_named(name))

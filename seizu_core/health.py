@@ -6,6 +6,7 @@ from collections.abc import Awaitable
 from contextlib import aclosing
 from typing import Literal
 
+from seizu_core.connecting import open_client
 from seizu_core.errors import ModelError, SeizuError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.graph.rows import RowLimits
@@ -15,7 +16,7 @@ from seizu_core.masking import Masker
 from seizu_core.messages import UserMessage
 from seizu_core.models.choice import choose_model, context_window, open_model
 from seizu_core.models.port import Model, ModelRequest
-from seizu_core.settings import load_settings
+from seizu_core.settings import Settings, load_settings
 from seizu_core.settings.secrets import keyring_name
 from seizu_core.turns.local import LocalClient
 
@@ -33,9 +34,12 @@ async def examine(graph: str | None, call_model: bool) -> list[Finding]:
     except UsageError as error:
         return [_problem("settings", error)]
     file = settings.folders.config_file
+    found = Finding(id="settings", message=str(file) + " (none yet)" * (not file.exists()))
+    if settings.seizu_server:
+        return [found, _keyring(), await _guarded("server", _server(settings, graph))]
     async with aclosing(LocalClient(settings)) as client:
         return [
-            Finding(id="settings", message=str(file) + " (none yet)" * (not file.exists())),
+            found,
             await _guarded("store", _store(client)),
             _keyring(),
             await _guarded("model", _model(client, call_model)),
@@ -57,6 +61,13 @@ def _problem(part: str, error: SeizuError) -> Finding:
 async def _store(client: LocalClient) -> Finding:
     await client.sessions(1)
     return Finding(id="store", message=client.store_name)
+
+
+async def _server(settings: Settings, graph: str | None) -> Finding:
+    async with aclosing(open_client(settings)) as client:
+        around, overview = await client.surroundings(), await client.overview(graph)
+    user = f"{around.user}, as {around.role}"
+    return Finding(id="server", message=f"{around.server}: {user}, on the graph {overview.name}")
 
 
 def _keyring() -> Finding:

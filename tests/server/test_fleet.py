@@ -1,0 +1,58 @@
+"""What only Temporal has: its history, and the settings of distributed steps."""
+
+import pytest
+
+from tests.support.asking import KEY, PUBLIC_ROWS
+from tests.support.fake_provider import Failure, Reply
+from tests.support.planning import COMPLEX, step
+from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.services
+
+
+def test_only_ids_enter_the_history_and_a_slow_step_is_stopped(team, temporal, planning):
+    model = planning(step("zebra"), step("okapi"), step("sloth"))
+    model.workers["Do okapi"] = lambda _: Failure(400, "An okapi of an error.")
+    model.workers["Do sloth"] = lambda _: Reply(thinking="Hm", stall=True)
+    api = team.start(chat_orchestrator_distributed_step_timeout_seconds=4).api()
+    result = api.result(turn := api.start(COMPLEX, context="piped " * 100_000))
+    assert [each["status"] for each in result["plan"]] == ["passed", "failed", "failed"]
+    assert "STEP_TIMEOUT_SECONDS" in result["plan"][2]["reason"]
+
+    def histories():
+        found = temporal.histories(team.settings["temporal_task_queue"])
+        own = {id_: kept for id_, kept in found.items() if turn["turn_id"] in id_}
+        return len(own) == 4 and own
+
+    found = wait_until(histories)
+    assert {id_.partition(":")[0] for id_ in found} == {"seizu-chat-turn", "seizu-chat-fanout"}
+    for text in ("zebra", "okapi", "buckets", "piped", "MATCH", PUBLIC_ROWS[0][0], KEY, api.token):
+        assert not any(text.encode() in kept for kept in found.values()), text
+    assert max(map(len, found.values())) < 10_000
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"chat_orchestrator_distributed_enabled": False},
+        {"chat_orchestrator_distributed_min_steps": 3},
+    ],
+    ids=str,
+)
+def test_steps_can_be_kept_beside_their_turn(team, planning, setting):
+    planning(step("a"), step("b"))
+    api = team.start(**setting).api()
+    plan = api.result(api.start(COMPLEX))["plan"]
+    assert [(each["status"], each["share_calls"]) for each in plan] == [("passed", None)] * 2
+
+
+def test_notify_wakes_a_stream_and_a_stop_that_would_not_poll_in_time(team, provider):
+    provider.script(Reply("So far", stall=True))
+    slow = {"chat_turn_stream_latency_ms": 60_000, "seizu_turn_lease_seconds": 3600}
+    api = team.start(**slow).api()
+    api.timeout = 10  # Below the keep-alives.
+    events = api.events(turn := api.start())
+    next(events)
+    assert provider.stalled.wait(60)
+    api.post(f"/chat/turns/{turn['turn_id']}/cancel")
+    assert [*events][-1]["result"]["answer"] == "So far"

@@ -1,0 +1,156 @@
+"""Admission, the stream, Stop and Delete, over plain HTTP."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import pytest
+
+from tests.support.acting import new_space
+from tests.support.asking import PUBLIC, querying
+from tests.support.fake_provider import Reply
+from tests.support.waiting import Withheld, wait_until
+
+
+def code_of(reply):
+    return reply.status_code, reply.json()["error"]["code"]
+
+
+def until_text(api, turn):
+    return next(event for event in api.events(turn) if event["type"] == "text")
+
+
+def test_a_key_admits_one_turn_and_a_session_runs_one(deployment, provider):
+    provider.always(held := Withheld(Reply("Yes.")))
+    api = deployment.start().api()
+    apis = [api, deployment.api(token=api.token, url=deployment.serve().url)]
+    with ThreadPoolExecutor(6) as pool:
+        replies = [*pool.map(lambda a: a.send_turn(idempotency_key="one-key-1"), apis * 3)]
+    assert sorted(reply.status_code for reply in replies) == [200] * 5 + [201]
+    ((turn_id, thread),) = {(r.json()["turn_id"], r.json()["thread_id"]) for r in replies}
+    active = f"/chat/threads/{thread}/turns/active"
+    assert api.get(active).json()["turn_id"] == turn_id
+    assert code_of(apis[1].send_turn("Another", thread)) == (409, "session_busy")
+    other = api.post("/chat/sessions", json={}).json()["thread_id"]
+    assert code_of(api.send_turn("Hm", other, idempotency_key="one-key-1")) == (409, "conflict")
+    held.release()
+    assert apis[1].result(replies[0].json())["answer"] == "Yes."
+    again = api.send_turn(thread=thread, idempotency_key="one-key-1")
+    assert (again.json()["status"], api.get(active).status_code) == ("existing", 204)
+    assert len(provider.requests) == 1
+    api.result(api.start("My title", other))
+    assert api.get(f"/chat/sessions/{other}").json()["title"] == "My title"
+
+
+def test_a_stream_resumes_anywhere_and_its_log_expires_but_not_the_history(alone, provider):
+    provider.script(held := Withheld(querying(PUBLIC)), Reply([*"Three", " [E1]."]), Reply("More."))
+    quick = {"seizu_stream_keepalive_seconds": 0.05, "seizu_turn_lease_seconds": 6}
+    api = alone.start(chat_turn_retention_seconds=3, chat_history_limit=3, **quick).api()
+    turn = api.start()
+    stream = f"/chat/turns/{turn['turn_id']}/stream"
+    with api.stream("GET", stream, headers={"Accept-Encoding": "gzip"}) as reply:
+        assert reply.headers["X-Accel-Buffering"] == "no"
+        assert "Content-Encoding" not in reply.headers
+        assert len([*islice((line for line in reply.iter_lines() if line[:1] == ":"), 9)]) == 9
+    held.release()
+    events = [*api.events(turn)]
+    assert [event["id"] for event in events] == [*range(1, len(events) + 1)]
+    assert all([*api.events(turn, after)] == events[after:] for after in range(len(events) + 1))
+    wait_until(lambda: api.get(stream).status_code == 404)
+    assert code_of(api.get(stream)) == (404, "log_expired")
+
+    thread, goes_on = turn["thread_id"], {"continue_response": True}
+    assert api.send_turn(None, thread, continue_message_id="old", **goes_on).status_code == 400
+    api.result(api.start(None, thread, continue_message_id=turn["turn_id"], **goes_on))
+    answer, question, more = api.history(turn)
+    assert (answer["text"], question["role"], more["text"]) == ("Three [E1].", "user", "More.")
+    assert [each["type"] for each in answer["metadata"]["details"]] == ["tool_call", "tool_result"]
+    assert (answer["metadata"]["run_status"], answer["metadata"]["budget"]["calls"]) == (
+        "success",
+        2,
+    )
+    assert [each["text"] for each in api.history(turn, cursor=1)] == ["Which buckets are public?"]
+
+
+def test_the_latency_decides_how_long_events_are_gathered(alone, provider):
+    provider.script(Reply("So far", stall=True))
+    api = alone.start(chat_turn_stream_latency_ms=60_000, seizu_stream_keepalive_seconds=0.05).api()
+    turn = api.start()
+    assert provider.stalled.wait(60)
+    with api.stream("GET", f"/chat/turns/{turn['turn_id']}/stream") as reply:
+        assert "So" not in "".join(islice(reply.iter_lines(), 12))
+    api.post(f"/chat/turns/{turn['turn_id']}/cancel")
+    assert api.result(turn)["answer"] == "So far"
+
+
+def test_delete_stops_the_turn_or_else_changes_nothing(deployment, provider):
+    provider.always(Reply("So far", stall=True))
+    api = deployment.start().api()
+    runner, other = deployment.worker or deployment.server, deployment.serve()
+    until_text(api, turn := api.start())
+    api, session = deployment.api(url=other.url), f"/chat/sessions/{turn['thread_id']}"
+    runner.popen.send_signal(signal.SIGSTOP)
+    assert code_of(api.delete(session)) == (503, "unavailable")
+    assert api.history(turn)[0]["text"] == "Which buckets are public?"
+    runner.popen.send_signal(signal.SIGCONT)
+    assert api.result(turn)["errors"][0]["code"] == "interrupted"
+    assert api.send_turn("More", turn["thread_id"]).status_code == 404
+    assert [api.delete(session).status_code for _ in range(2)] == [204, 204]
+    assert api.get(session).status_code == 404
+    assert api.get(f"/chat/turns/{turn['turn_id']}/stream").status_code == 404
+
+
+def test_a_stop_that_is_saved_lets_no_further_action_run(alone, provider):
+    """The process that runs the turn would not look for a stop for minutes."""
+    provider.always(held := Withheld(Reply(calls=[new_space()])))
+    api = alone.start(chat_turn_stream_latency_ms=60_000, seizu_turn_lease_seconds=3600).api()
+    turn = api.start(bypass_confirmations=True)
+    wait_until(lambda: provider.requests)
+    other = alone.api(url=alone.serve().url)
+    assert other.post(f"/chat/turns/{turn['turn_id']}/cancel").status_code == 204
+    held.release()
+    assert api.result(turn)["errors"][0]["code"] == "interrupted"
+    assert api.post("/tools/spaces__list/call", json={}).json()["result"]["spaces"] == []
+
+
+def test_a_turn_that_is_admitted_and_cannot_begin_is_recorded(alone):
+    api = alone.start(seizu_served_graphs="missing").api()
+    result = api.result(turn := api.start(graph="missing"))
+    assert (result["outcome"], "missing" in result["errors"][0]["message"]) == ("failure", True)
+    assert [each["metadata"]["run_status"] for each in api.history(turn)] == [None, "failure"]
+
+
+@pytest.mark.parametrize(("seconds", "answer"), [(60, "Yes."), (0, "")])
+def test_sigterm_gives_running_turns_their_time(deployment, provider, seconds, answer):
+    provider.always(held := Withheld(Reply("Yes.")))
+    api = deployment.start(seizu_shutdown_seconds=seconds).api()
+    runner, turn = deployment.worker or deployment.server, api.start()
+    wait_until(lambda: provider.requests)
+    runner.popen.send_signal(signal.SIGTERM)
+    wait_until(lambda: "Stopping" in runner.log if seconds else runner.popen.poll() is not None)
+    held.release()
+    assert runner.popen.wait(60) == 0
+    result = deployment.api(url=deployment.serve().url).result(turn)
+    assert (result["answer"], [e["code"] for e in result["errors"]]) == (
+        *(answer, [] if seconds else ["shut_down"]),
+    )
+
+
+def test_idle_sessions_are_retired_only_on_request_and_never_in_use(deployment, provider):
+    provider.script(Reply("Yes."), Reply("So far", stall=True))
+    often = {"chat_session_reap_idle_seconds": 0.5, "chat_session_reap_interval_seconds": 1}
+    api = deployment.start(**often).api(role="admin")
+    api.result(idle := api.start())
+    until_text(api, busy := api.start())
+    sweeper = deployment.work if deployment.worker else deployment.serve
+    sweeper()
+    assert len(api.get("/chat/sessions").json()["sessions"]) == 2
+    if deployment.worker:  # Any worker may be given the sweep.
+        api.post(f"/chat/turns/{busy['turn_id']}/cancel")
+        deployment.worker.end()
+    sweeper(chat_session_reap_enabled=True)
+    wait_until(lambda: api.get(f"/chat/sessions/{idle['thread_id']}").status_code == 404)
+    assert "retired" in api.send_turn("More", idle["thread_id"]).json()["error"]["message"]
+    assert api.get("/audit", params={"action": "sessions__retire"}).json()["entries"]
+    if not deployment.worker:
+        assert api.get(f"/chat/sessions/{busy['thread_id']}").status_code == 200
