@@ -35,9 +35,10 @@ def tests(session: nox.Session) -> None:
 
 @nox.session
 def services(session: nox.Session) -> None:
-    """The graph suites against a real Neo4j. Needs Java and Maven, or SEIZU_TEST_NEO4J_URL."""
+    """The tests on real Neo4j, PostgreSQL and Temporal. docs/development.md lists their needs."""
     _install(session)
-    session.run("pytest", "-m", "services", *session.posargs, env=_WITH_BYTECODE)
+    grouped = (*_PARALLEL, "--dist", "loadgroup")
+    session.run("pytest", "-m", "services", *grouped, *session.posargs, env=_WITH_BYTECODE)
 
 
 @nox.session
