@@ -6,16 +6,21 @@ from urllib.parse import unquote
 from starlette.datastructures import Headers
 
 from seizu_core.access.roles import Roles
-from seizu_core.access.tokens import Tokens
+from seizu_core.access.tokens import PREFIX, Tokens
 from seizu_core.access.users import Identity
 from seizu_core.errors import AuthenticationError, UsageError
 from seizu_core.hosting.guest import Guest
 from seizu_core.turns.workspace import Workspace
+from seizu_server.oidc import Verifier
+from seizu_server.oidc_users import IssuerUsers
 
 
 class Authenticator:
     def __init__(self, workspace: Workspace) -> None:
+        settings = workspace.settings
         self._workspace = workspace
+        self._verifier = Verifier(settings) if settings.oidc_issuer else None
+        self._issuer_users = IssuerUsers(workspace.database, settings.oidc_role_claim)
 
     async def guest(self, headers: Headers) -> Guest:
         """Raises AuthenticationError, or PermissionDeniedError for an archived user."""
@@ -31,10 +36,13 @@ class Authenticator:
         return Guest(self._workspace, identity)
 
     async def aclose(self) -> None:
-        pass
+        if self._verifier:
+            await self._verifier.aclose()
 
     async def _identity(self, bearer: str) -> Identity:
-        return Tokens(self._workspace.database).identity(bearer)
+        if self._verifier is None or bearer.startswith(PREFIX):
+            return Tokens(self._workspace.database).identity(bearer)
+        return self._issuer_users.identity(await self._verifier.claims(bearer))
 
     def _role_id(self, quoted: str) -> str:
         if not (name := unquote(quoted).strip()):
