@@ -1,0 +1,102 @@
+# Search queries over plugins/security-graph/vault. A model wrote and labelled them from the
+# documents alone; they were not tuned against any search engine.
+# `holds` is a phrase from one line of the passage that answers the query.
+labelled_by: model
+queries:
+  - {kind: paraphrase, query: "does bastion-01 have an accepted exception for the xz backdoor", document: exceptions/exc-0142-bastion-01-xz.md, holds: "on `bastion-01` is accepted"}
+  - {kind: paraphrase, query: "why can't we patch the bastion yet", document: exceptions/exc-0142-bastion-01-xz.md, holds: "certified only against the current system image"}
+  - {kind: paraphrase, query: "what mitigations keep the backdoored library out of the SSH daemon", document: exceptions/exc-0142-bastion-01-xz.md, holds: "rebuilt sshd without libsystemd"}
+  - {kind: identifier, query: "EXC-0142 compensating controls", document: exceptions/exc-0142-bastion-01-xz.md, holds: "rebuilt sshd without libsystemd"}
+  - {kind: identifier, query: "203.0.113.10", document: exceptions/exc-0142-bastion-01-xz.md, holds: "203.0.113.10"}
+  - {kind: paraphrase, query: "why was the web-01 waiver turned down", document: exceptions/exc-0143-web-01-xz.md, holds: "No compensating control was offered"}
+  - {kind: paraphrase, query: "team wanted to delay patching until after the busy period", document: exceptions/exc-0143-web-01-xz.md, holds: "until the peak shipping season is over"}
+  - {kind: paraphrase, query: "what could an attacker get to from a compromised web server", document: exceptions/exc-0143-web-01-xz.md, holds: "which reads the restricted bucket"}
+  - {kind: identifier, query: "was the exception for i-00b9d9f06cc8cf447 approved", document: exceptions/exc-0143-web-01-xz.md, holds: "i-00b9d9f06cc8cf447"}
+  - {kind: identifier, query: "arn:aws:iam::777788889999:role/customer-data-reader", document: exceptions/exc-0143-web-01-xz.md, holds: "role/customer-data-reader"}
+  - {kind: identifier, query: "what is SEC-2291 about", document: exceptions/exc-0143-web-01-xz.md, holds: "tracked in SEC-2291"}
+  - {kind: paraphrase, query: "is the batch server's exception still valid", document: exceptions/exc-0131-batch-01-xz.md, holds: "Nobody asked for a renewal"}
+  - {kind: paraphrase, query: "long-running task that would lose its progress on restart", document: exceptions/exc-0131-batch-01-xz.md, holds: "That job keeps no checkpoints"}
+  - {kind: paraphrase, query: "which host would let a hacker cover their tracks", document: exceptions/exc-0131-batch-01-xz.md, holds: "erase the evidence of their own visit"}
+  - {kind: identifier, query: "whose address is 10.62.1.18", document: exceptions/exc-0131-batch-01-xz.md, holds: "10.62.1.18"}
+  - {kind: identifier, query: "exception status of i-0bd92ed13da6d2ab4", document: exceptions/exc-0131-batch-01-xz.md, holds: "i-0bd92ed13da6d2ab4"}
+  - {kind: paraphrase, query: "bug that lets you log in with a blank password", document: exceptions/exc-0145-web-02-php.md, holds: "accept an empty string for that account"}
+  - {kind: paraphrase, query: "why is the PHP upgrade being put off", document: exceptions/exc-0145-web-02-php.md, holds: "label printing extension must be recompiled"}
+  - {kind: identifier, query: "CVE-2024-3096", document: exceptions/exc-0145-web-02-php.md, holds: "CVE-2024-3096 in php 8.2.17"}
+  - {kind: identifier, query: "is there an exception for i-002d0871fdc0ab474", document: exceptions/exc-0145-web-02-php.md, holds: "i-002d0871fdc0ab474"}
+  - {kind: paraphrase, query: "which bucket is intentionally world-readable", document: exceptions/exc-0097-web-assets-public.md, holds: "This bucket is meant to be public"}
+  - {kind: paraphrase, query: "what files are forbidden in the static content bucket", document: exceptions/exc-0097-web-assets-public.md, holds: "Source maps, invoices and anything that names a customer"}
+  - {kind: identifier, query: "arn:aws:s3:::larkspur-web-assets", document: exceptions/exc-0097-web-assets-public.md, holds: "arn:aws:s3:::larkspur-web-assets"}
+  - {kind: identifier, query: "who may have s3:GetObject", document: exceptions/exc-0097-web-assets-public.md, holds: "Anonymous callers may have `s3:GetObject`"}
+  - {kind: paraphrase, query: "why does a third party have access to our AWS", document: exceptions/exc-0118-vendor-monitoring.md, holds: "checks our cloud configuration every night"}
+  - {kind: paraphrase, query: "can the monitoring vendor read our files", document: exceptions/exc-0118-vendor-monitoring.md, holds: "it cannot download objects or change anything"}
+  - {kind: paraphrase, query: "what happens when we stop working with the supplier", document: exceptions/exc-0118-vendor-monitoring.md, holds: "Infrastructure deletes the role on the same day"}
+  - {kind: identifier, query: "who owns 999988887777", document: exceptions/exc-0118-vendor-monitoring.md, holds: "Account 999988887777 belongs to the supplier"}
+  - {kind: identifier, query: "arn:aws:iam::111122223333:role/vendor-monitoring", document: exceptions/exc-0118-vendor-monitoring.md, holds: "role/vendor-monitoring"}
+  - {kind: identifier, query: "PO-7731", document: exceptions/exc-0118-vendor-monitoring.md, holds: "contract PO-7731"}
+  - {kind: paraphrase, query: "how was the xz backdoor discovered", document: advisories/xz-backdoor.md, holds: "investigated unusually slow SSH logins"}
+  - {kind: paraphrase, query: "supply chain attack on an open source compression tool", document: advisories/xz-backdoor.md, holds: "planted by a contributor"}
+  - {kind: paraphrase, query: "which xz version is safe", document: advisories/xz-backdoor.md, holds: "Move to 5.6.2 or later"}
+  - {kind: identifier, query: "where does Inspector report CVE-2024-3094", document: advisories/xz-backdoor.md, holds: "Inspector reports CVE-2024-3094 as active"}
+  - {kind: paraphrase, query: "remote code execution in a Java logging library", document: advisories/log4shell.md, holds: "make the Java process fetch and run remote code"}
+  - {kind: paraphrase, query: "container escape risk in the payment service", document: advisories/log4shell.md, holds: "breaking out to the node would be easy"}
+  - {kind: paraphrase, query: "is a WAF rule enough for Log4Shell", document: advisories/log4shell.md, holds: "Firewall signatures are easily evaded"}
+  - {kind: identifier, query: "CVE-2021-45046", document: advisories/log4shell.md, holds: "the gap became CVE-2021-45046"}
+  - {kind: identifier, query: "what is CVE-2021-44228", document: advisories/log4shell.md, holds: "evaluate JNDI lookups"}
+  - {kind: identifier, query: "203.0.113.11", document: advisories/log4shell.md, holds: "203.0.113.11"}
+  - {kind: identifier, query: "arn:aws:iam::111122223333:role/payments-pod", document: advisories/log4shell.md, holds: "role/payments-pod"}
+  - {kind: paraphrase, query: "how could the build server lead to a prod takeover", document: advisories/jenkins-cli.md, holds: "two hops from full control of production"}
+  - {kind: paraphrase, query: "Jenkins workaround if we can't upgrade today", document: advisories/jenkins-cli.md, holds: "disable access to the command line interface"}
+  - {kind: paraphrase, query: "do CI secrets need rotating after the patch", document: advisories/jenkins-cli.md, holds: "replace every credential stored on the controller"}
+  - {kind: identifier, query: "how does CVE-2024-23897 work", document: advisories/jenkins-cli.md, holds: "replaces an argument that starts with `@`"}
+  - {kind: identifier, query: "203.0.113.40", document: advisories/jenkins-cli.md, holds: "203.0.113.40"}
+  - {kind: identifier, query: "who can assume arn:aws:iam::111122223333:role/prod-deployer", document: advisories/jenkins-cli.md, holds: "role/prod-deployer"}
+  - {kind: paraphrase, query: "signs that someone is trying the OpenSSH race condition", document: advisories/regresshion.md, holds: "Timeout before authentication"}
+  - {kind: paraphrase, query: "downside of the temporary regreSSHion mitigation", document: advisories/regresshion.md, holds: "use up all the connection slots"}
+  - {kind: identifier, query: "which versions does CVE-2024-6387 affect", document: advisories/regresshion.md, holds: "OpenSSH 8.5p1 through 9.7p1"}
+  - {kind: identifier, query: "203.0.113.12", document: advisories/regresshion.md, holds: "203.0.113.12"}
+  - {kind: paraphrase, query: "when are we allowed to take the jump box offline", document: runbooks/jump-host-rebuild.md, holds: "Tuesday from 02:00 to 04:00 UTC"}
+  - {kind: paraphrase, query: "how long do we retain the old volume for forensics", document: runbooks/jump-host-rebuild.md, holds: "keep it for 90 days"}
+  - {kind: paraphrase, query: "back-out plan if the new jump host doesn't work", document: runbooks/jump-host-rebuild.md, holds: "give the address back to the old machine"}
+  - {kind: identifier, query: "CHG-5108", document: runbooks/jump-host-rebuild.md, holds: "change ticket CHG-5108"}
+  - {kind: identifier, query: "how do I replace i-0c2b9554b46afead5", document: runbooks/jump-host-rebuild.md, holds: "This procedure replaces instance"}
+  - {kind: paraphrase, query: "how to close SSH that is open to the internet", document: runbooks/open-ssh.md, holds: "Remove the open rule with"}
+  - {kind: paraphrase, query: "my firewall change keeps getting reverted", document: runbooks/open-ssh.md, holds: "the next apply will put the rule back"}
+  - {kind: paraphrase, query: "should I worry about brute force attempts", document: runbooks/open-ssh.md, holds: "Failed guesses are normal background noise"}
+  - {kind: identifier, query: "198.51.100.0/24", document: runbooks/open-ssh.md, holds: "198.51.100.0/24"}
+  - {kind: identifier, query: "ec2:RevokeSecurityGroupIngress", document: runbooks/open-ssh.md, holds: "ec2:RevokeSecurityGroupIngress"}
+  - {kind: paraphrase, query: "can on-call lock down a bucket without the owner's permission", document: runbooks/public-bucket.md, holds: "without waiting for the owner"}
+  - {kind: paraphrase, query: "do we know if anyone downloaded the backups", document: runbooks/public-bucket.md, holds: "we cannot tell who has fetched the dumps"}
+  - {kind: paraphrase, query: "danger of world-writable object storage", document: runbooks/public-bucket.md, holds: "strangers could host malware under our name"}
+  - {kind: identifier, query: "s3:PutBucketPublicAccessBlock", document: runbooks/public-bucket.md, holds: "s3:PutBucketPublicAccessBlock"}
+  - {kind: identifier, query: "arn:aws:s3:::larkspur-db-backups", document: runbooks/public-bucket.md, holds: "arn:aws:s3:::larkspur-db-backups"}
+  - {kind: paraphrase, query: "why was the reporting database made public", document: runbooks/public-database.md, holds: "opened for a trial of a dashboard product"}
+  - {kind: paraphrase, query: "how to encrypt an existing RDS instance", document: runbooks/public-database.md, holds: "copy it with a KMS key"}
+  - {kind: paraphrase, query: "can outsiders clone our Postgres data even after we block the port", document: runbooks/public-database.md, holds: "Any AWS customer can restore a public snapshot"}
+  - {kind: identifier, query: "what is wrong with arn:aws:rds:eu-west-1:777788889999:db:reporting-db", document: runbooks/public-database.md, holds: "db:reporting-db"}
+  - {kind: identifier, query: "rds:ModifyDBSnapshotAttribute", document: runbooks/public-database.md, holds: "rds:ModifyDBSnapshotAttribute"}
+  - {kind: paraphrase, query: "how fast must accounts be shut off when someone quits", document: runbooks/offboarding.md, holds: "within 24 hours of a person's last working day"}
+  - {kind: paraphrase, query: "former employee who still has admin privileges", document: runbooks/offboarding.md, holds: "is still a GitHub owner"}
+  - {kind: paraphrase, query: "does disabling Okta also kill AWS credentials", document: runbooks/offboarding.md, holds: "keep working after single sign-on is cut off"}
+  - {kind: identifier, query: "yuki.tanabe@larkspur.example", document: runbooks/offboarding.md, holds: "yuki.tanabe@larkspur.example"}
+  - {kind: identifier, query: "status of IT-8841", document: runbooks/offboarding.md, holds: "The ticket is IT-8841"}
+  - {kind: paraphrase, query: "maximum age of an access key", document: runbooks/access-keys.md, holds: "before it is 90 days old"}
+  - {kind: paraphrase, query: "I accidentally pushed AWS credentials to git", document: runbooks/access-keys.md, holds: "deactivate it immediately"}
+  - {kind: paraphrase, query: "dormant service account credentials we can get rid of", document: runbooks/access-keys.md, holds: "Retire both without replacing them"}
+  - {kind: identifier, query: "iam:CreateAccessKey", document: runbooks/access-keys.md, holds: "iam:CreateAccessKey"}
+  - {kind: identifier, query: "arn:aws:iam::111122223333:user/ci-deploy", document: runbooks/access-keys.md, holds: "user/ci-deploy"}
+  - {kind: paraphrase, query: "who signs off on risk acceptance", document: policies/risk-exceptions.md, holds: "approves or rejects each request"}
+  - {kind: paraphrase, query: "how long can an exception for a critical vulnerability last", document: policies/risk-exceptions.md, holds: "lasts at most 30 days"}
+  - {kind: paraphrase, query: "security said no, can I escalate", document: policies/risk-exceptions.md, holds: "may appeal to the chief technology officer"}
+  - {kind: paraphrase, query: "patching SLA for criticals on internet-facing systems", document: policies/vulnerability-management.md, holds: "48 hours"}
+  - {kind: paraphrase, query: "how to dispute a false positive", document: policies/vulnerability-management.md, holds: "believes the scanner is wrong"}
+  - {kind: paraphrase, query: "consequences of fixing things late", document: policies/vulnerability-management.md, holds: "freeze the team's feature releases"}
+  - {kind: paraphrase, query: "are text message codes acceptable for MFA", document: policies/authentication.md, holds: "SMS does not count"}
+  - {kind: paraphrase, query: "how do we get into AWS during an SSO outage", document: policies/authentication.md, holds: "for the day when Okta is down"}
+  - {kind: paraphrase, query: "user lost their phone and needs the factor reset", document: policies/authentication.md, holds: "prove who they are on a video call"}
+  - {kind: identifier, query: "tomas.lindqvist@larkspur.example", document: policies/authentication.md, holds: "tomas.lindqvist@larkspur.example"}
+  - {kind: identifier, query: "what is the problem with grace.okafor@larkspur.example", document: policies/authentication.md, holds: "has only SMS"}
+  - {kind: paraphrase, query: "can I use real customer info in a test environment", document: policies/data-classification.md, holds: "developers test with synthetic records"}
+  - {kind: paraphrase, query: "deadline for reporting a breach to the authorities", document: policies/data-classification.md, holds: "notified within 72 hours"}
+  - {kind: paraphrase, query: "retention period for payment records", document: policies/data-classification.md, holds: "kept for seven years"}
+  - {kind: paraphrase, query: "which team is responsible for the Windows test machine", document: asset-owners.csv, holds: "Quality Assurance"}
+  - {kind: identifier, query: "who owns i-0cb4b425ed607e4e3", document: asset-owners.csv, holds: "i-0cb4b425ed607e4e3"}
