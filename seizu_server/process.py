@@ -8,6 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from seizu_core.hosting.host import Host
 from seizu_core.hosting.upkeep import sweep_forever
+from seizu_core.models.litellm_adapter import keep_connections_open
 from seizu_core.models.pool import ModelPool
 from seizu_core.settings import Settings
 from seizu_core.settings.secrets import redact
@@ -32,6 +33,7 @@ async def hosting(settings: Settings) -> AsyncIterator[Host]:
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     _log.setLevel(logging.INFO)
+    keep_connections_open()
     workspace = Workspace(settings)
     try:
         workspace.start_tracing()

@@ -15,6 +15,13 @@ from seizu_core.models.wire import WireFormat
 _WRAPPING = re.compile(r"litellm\.\w+: |\w+Error: |\w+Exception - ")
 _ALLOWED = "allowed_openai_params"
 _NO_TIMEOUT = 86_400  # The caller times the call. LiteLLM's default would cut a longer setting.
+_users: set[object] = set()
+"""LiteLLM's connections belong to the whole process, so only their last user closes them."""
+
+
+def keep_connections_open() -> None:
+    """For a process in which a turn may start just as another ends."""
+    _users.add("the process")
 
 
 class LiteLLMModel:
@@ -34,7 +41,6 @@ class LiteLLMModel:
         if name.startswith(("ollama/", "ollama_chat/")):
             self._options["num_ctx"] = window  # Else Ollama silently drops the prompt's start.
         self._import = start_import()
-        self._used = False
 
     async def ready(self) -> None:
         litellm = await asyncio.wrap_future(self._import)
@@ -51,7 +57,7 @@ class LiteLLMModel:
         return False
 
     async def stream(self, request: ModelRequest) -> AsyncGenerator[Chunk, None]:
-        self._used = True
+        _users.add(self)
         response = await self._send(request)
         try:
             async for chunk in response:
@@ -62,8 +68,10 @@ class LiteLLMModel:
             await response.aclose()
 
     async def aclose(self) -> None:
-        if self._used:
-            await self._import.result().close_litellm_async_clients()
+        if self in _users:
+            _users.remove(self)
+            if not _users:
+                await self._import.result().close_litellm_async_clients()
 
     async def _send(self, request: ModelRequest) -> Any:
         litellm = await asyncio.wrap_future(self._import)

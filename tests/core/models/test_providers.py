@@ -10,7 +10,7 @@ import pytest
 
 from seizu_core.errors import SettingsError
 from seizu_core.models.facts import facts_about
-from tests.support.asking import KEY, PUBLIC, both_wires, querying
+from tests.support.asking import KEY, PUBLIC, both_wires, model_settings, querying
 from tests.support.fake_provider import Failure, FakeProvider, Reply
 
 
@@ -183,3 +183,15 @@ async def test_a_key_in_the_environment_never_selects_a_provider(open_client, mo
     client = await open_client()
     result = await client.ask("Which S3 buckets are public?", graph="demo").result()
     assert (result.outcome, result.usage.calls) == ("success", 0)
+
+
+@both_wires
+async def test_a_turn_that_ends_leaves_another_ones_stream_open(provider, wire, open_client):
+    words = ["Word "] * 100
+    provider.script(Reply(words, gap=0.01), Reply("Quick."))
+    client = await open_client(seizu_graph="demo", **model_settings(provider, wire))
+    quick = None
+    async for event in client.ask("A long one?"):
+        if event.type == "text":
+            quick = quick or await client.ask("A short one?").result()
+    assert (quick.answer, event.result.answer.split()) == ("Quick.", ["Word"] * 100)
