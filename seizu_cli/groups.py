@@ -14,7 +14,7 @@ from seizu_cli.output import complain
 from seizu_core.errors import SeizuError
 from seizu_core.settings.secrets import redact
 
-_GLOBAL = ("--env-file", "--role", "--as", "--server")
+_GLOBAL = ("--env-file", "--role", "--as", "--server", "--org")
 _HAVE_THEIR_OWN_ROLE = (["ask"], ["users"], ["tokens"])
 
 

@@ -41,6 +41,9 @@ Budget = Annotated[
 ]
 Continue = Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest session.")]
 Session = Annotated[str | None, typer.Option(metavar="ID", help="Go on with this session.")]
+Vaults = Annotated[
+    list[str] | None, typer.Option("--vault", metavar="V", help="Use only this. Repeat for more.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 StreamJson = Annotated[

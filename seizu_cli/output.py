@@ -12,6 +12,7 @@ from seizu_core.text import visible
 _COLOURS = {
     "Error": "1;31",
     "Unsupported": "1;31",
+    "Source": "1;36",
     "Caveat": "1;33",
     "Warning": "1;33",
     "Changed": "1;32",

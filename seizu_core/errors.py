@@ -76,6 +76,10 @@ class TooBusyError(SeizuError):
     code = "too_busy"
 
 
+class QuotaExceededError(TooBusyError):
+    code = "quota_exceeded"
+
+
 class AuthenticationError(BlockedError):
     code = "unauthenticated"
 
@@ -84,6 +88,8 @@ class ServerUnavailableError(SeizuError):
     """Seizu's server, or something that it rests on, cannot be reached now."""
 
     code = "unavailable"
+    turn_id = ""
+    """Set if a turn was saved all the same."""
 
 
 class GraphError(SeizuError):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from seizu_core.errors import UsageError
+from seizu_core.errors import InputFileError, UsageError
 
 
 def private_folder(path: Path) -> Path:
@@ -43,3 +43,15 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 def replace_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def read_at_most(path: Path, most_bytes: int, name: str) -> bytes:
+    """`name` is what to call it, which may be less than its whole path."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputFileError(f"Cannot read {name}: {error.strerror}.") from None
+    if len(content) > most_bytes:
+        raise InputFileError(f"{name} is larger than {most_bytes // 2**20} MiB.", hint="Split it.")
+    return content

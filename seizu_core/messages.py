@@ -43,6 +43,8 @@ class UserMessage(Frozen):
     """The schema excerpt and saved queries chosen for this question, frozen beside it."""
     briefed: list[str] = []
     """The labels and saved queries in `briefing`, so that later ones need not repeat them."""
+    images: list[str] = []
+    """PNG or JPEG, in base64."""
 
 
 class AssistantMessage(Frozen):
@@ -66,6 +68,7 @@ class ToolMessage(Frozen):
     evidence_id: str | None = None
     change: Change | None = None
     seconds: float = 0.0
+    images: list[str] = []
 
 
 Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage
@@ -79,6 +82,10 @@ MESSAGE_TYPES: dict[str, type[Message]] = {
 def call_key(step_id: str | None, call_id: str) -> str:
     """Unique in its turn, though a model may give the calls of two steps the same id."""
     return f"{step_id}:{call_id}" if step_id else call_id
+
+
+def images_in(message: Message) -> list[str]:
+    return [] if isinstance(message, AssistantMessage) else message.images
 
 
 def changes_in(messages: Iterable[Message]) -> list[Change]:

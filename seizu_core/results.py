@@ -1,6 +1,7 @@
 """What a query and a turn produce. The field names are the JSON that scripts depend on."""
 
 from collections.abc import Iterator
+from operator import not_
 from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, computed_field
@@ -19,6 +20,7 @@ WarningCode: TypeAlias = Literal[
     "stale_data",
     "costly_plan",
     "unchecked",
+    "keyword_only",
 ]
 _WRONG_ASSUMPTIONS = (
     "unknown_label",
@@ -55,7 +57,7 @@ class QueryResult(Frozen):
 
 
 class Evidence(Frozen):
-    """One read of the graph: rows, or for the schema or a plan, `detail`."""
+    """One read of the graph or the vaults: rows, or for the schema or a plan, `detail`."""
 
     id: str
     tool: str
@@ -71,6 +73,10 @@ class Evidence(Frozen):
     """How many secrets were hidden in it."""
     inconclusive: bool = False
     """True if it is empty for a reason that may be a wrong query or missing data."""
+    vault_ids: list[str] = Field(default=[], exclude_if=not_)
+    """Those that it was read from, if it is not of the graph."""
+    images: list[str] = Field(default=[], exclude=True)
+    """For the model. They are kept with its message."""
 
     @property
     def doubts(self) -> list[QueryWarning]:
@@ -85,6 +91,18 @@ class Citation(Frozen):
     evidence: str
     row: int | None = None
     """Counted from 1. None cites the whole result."""
+    record: str | None = Field(default=None, exclude_if=not_)
+    """The id of the document, if the row is of one."""
+    title: str | None = Field(default=None, exclude_if=not_)
+    page: int | None = Field(default=None, exclude_if=not_)
+    heading: str | None = Field(default=None, exclude_if=not_)
+
+    @property
+    def source(self) -> str:
+        within = (self.heading or "").removeprefix(self.title or "").removeprefix(" › ")
+        return ", ".join(
+            filter(None, (self.title, f"page {self.page}" if self.page else "", within))
+        )
 
 
 class Remark(Frozen):
@@ -224,6 +242,11 @@ class TurnResult(Frozen):
     def remarks(self) -> Iterator[tuple[str, str]]:
         """All that a reader must see beside the answer, as (heading, text)."""
         yield from (("Changed", f"{change.summary}.") for change in self.changes)
+        yield from (
+            ("Source", f"[{c.evidence}:{c.row}] {c.source}")
+            for c in self.citations
+            if c.record and c.source not in self.answer
+        )
         yield from (("Caveat", caveat.message) for caveat in self.caveats)
         if self.unsupported:
             yield "Unsupported", f"No evidence holds {', '.join(self.unsupported)}."

@@ -14,6 +14,7 @@ from seizu_server.door import Door
 from seizu_server.problems import ProblemReply, on_error
 from seizu_server.routes import (
     audit,
+    completions,
     confirmations,
     history,
     profiles,
@@ -25,6 +26,7 @@ from seizu_server.routes import (
     tools,
     turns,
     users,
+    vaults,
 )
 from seizu_server.routes.common import needs
 from seizu_server.state import Server
@@ -32,6 +34,7 @@ from seizu_server.state import Server
 _CHAT = (
     sessions.router,
     turns.router,
+    completions.router,
     history.router,
     confirmations.router,
     profiles.offered,
@@ -43,6 +46,7 @@ _OTHERS = (
     schedules.queries,
     reports.router,
     users.router,
+    vaults.router,
     audit.router,
 )
 

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from starlette.datastructures import Headers
 
+from seizu_core.access.organisations import Organisations
 from seizu_core.access.roles import Roles
 from seizu_core.access.tokens import PREFIX, Tokens
 from seizu_core.access.users import Identity
@@ -33,6 +34,9 @@ class Authenticator:
         Guest(self._workspace, identity).actor()
         if (role := headers.get("x-seizu-role")) is not None:
             identity = replace(identity, roles=(*identity.roles, self._role_id(role)))
+        if org := unquote(headers.get("x-seizu-org", "")).strip():
+            found = Organisations(self._workspace.database).own(identity.user_id, org)
+            identity = replace(identity, org=found.id)
         return Guest(self._workspace, identity)
 
     async def aclose(self) -> None:

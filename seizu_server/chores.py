@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from seizu_core.errors import SeizuError
 from seizu_core.hosting.host import Host
-from seizu_core.hosting.upkeep import retire_idle_sessions
+from seizu_core.hosting.upkeep import embed_waiting, retire_idle_sessions
 from seizu_core.workflows.engine import stage_seconds
 from seizu_core.workflows.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from seizu_server.temporal.link import Link
 
+_EMBEDDING_SECONDS = 60
 _log = logging.getLogger("seizu")
 
 
@@ -37,6 +38,7 @@ def chores_of(host: Host, link: Link | None) -> dict[str, Chore]:
             settings.chat_session_reap_interval_seconds if reaps else None,
         ),
         "schedules": Chore(scheduler_of(host, link).tick, settings.seizu_schedule_poll_seconds),
+        "embed": Chore(lambda: embed_waiting(host.workspace), _EMBEDDING_SECONDS),
     }
 
 

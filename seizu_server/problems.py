@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from seizu_core import errors
 from seizu_core.frozen import Frozen
-from seizu_core.hosting.control import AdmissionExpiredError
+from seizu_core.hosting.control import AdmissionExpiredError, NotLaunchedError
 from seizu_core.settings.config_file import describe_problem
 from seizu_core.settings.secrets import redact
 from seizu_core.store.records import ConflictError
@@ -75,8 +75,10 @@ _STATUSES: dict[type[Exception], int] = {
 def reply_for(error: errors.SeizuError) -> JSONResponse:
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    if status in (429, 503):
+    if status in (429, 503) and not isinstance(error, errors.QuotaExceededError):
         headers["Retry-After"] = str(getattr(error, "seconds", 1))
+    if isinstance(error, NotLaunchedError):
+        headers["X-Seizu-Turn"] = error.turn_id
     if isinstance(error, AdmissionExpiredError):
         headers["X-Seizu-Chat-Admission"] = "expired"
     return _reply(status, error.code, error.message, error.hint, headers)

@@ -37,6 +37,7 @@ async def hosting(settings: Settings) -> AsyncIterator[Host]:
     workspace = Workspace(settings)
     try:
         workspace.start_tracing()
+        workspace.meanings.may_download = True
         async with Host(workspace) as host:
             host.keep_doing(sweep_forever(host))
             yield host

@@ -32,6 +32,8 @@ async def serve(settings: Settings, address: str, port: int) -> None:
             aclosing(Authenticator(host.workspace)) as authenticator,
         ):
             server = await _assembled(host, authenticator)
+            chores = {} if settings.temporal_address else chores_of(host, None)
+            timers = [host.keep_doing(repeat(chore)) for chore in chores.values()]
             config = uvicorn.Config(
                 create_app(server),
                 lifespan="off",
@@ -46,6 +48,8 @@ async def serve(settings: Settings, address: str, port: int) -> None:
                 signal.signal(number, lambda *_: None)
             _announce(host, listener)
             await uvicorn.Server(config).serve([listener])
+            for timer in timers:
+                timer.cancel()
             signal.signal(signal.SIGINT, signal.default_int_handler)
             _log.info("Stopping. Running turns get %g s.", settings.seizu_shutdown_seconds)
             await host.drain(settings.seizu_shutdown_seconds)
@@ -66,8 +70,6 @@ async def _assembled(host: Host, authenticator: Authenticator) -> Server:
     else:
         control = Control(host)
         await prepare_for_turns(workspace)
-        for chore in chores_of(host, None).values():
-            host.keep_doing(repeat(chore))
     return Server(host, control, authenticator, Metrics(workspace.database), checks)
 
 

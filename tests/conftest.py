@@ -26,6 +26,8 @@ pytest_plugins = [
         "terminal",
         "services",
         "serving",
+        "embeddings",
+        "vaults",
     )
 ]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -71,6 +73,7 @@ def home(request, tmp_path, monkeypatch, built_demo):
     (folder / "graphs").mkdir(parents=True)
     (folder / "graphs" / DEMO).symlink_to(built_demo)
     monkeypatch.setenv("SEIZU_HOME", str(folder))
+    monkeypatch.setenv("SEIZU_EMBEDDING_MODEL", "none")  # The usual one would be downloaded.
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return folder
 

@@ -7,8 +7,8 @@ from typing import Any
 import typer
 
 _NAMES = (
-    "ask query recheck eval probe usage init doctor graph tools reports plugins sessions "
-    "confirmations audit roles users profiles config keys schedules "
+    "ask query recheck eval probe usage init doctor graph vault tools reports plugins sessions "
+    "confirmations audit roles users orgs profiles config keys schedules "
     "serve worker tokens login logout database"
 ).split()
 

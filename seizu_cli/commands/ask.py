@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from seizu_cli import exits, options
+from seizu_cli.attaching import read_attachments
 from seizu_cli.following import exit_code, follow, reader_for
 from seizu_cli.groups import as_seizu_error
-from seizu_cli.output import complain
+from seizu_cli.output import complain, remark
 from seizu_cli.piped import has_pipe, read_piped
 from seizu_cli.runtime import with_client
-from seizu_core.errors import BlockedError
+from seizu_core.errors import BlockedError, UsageError
 
 if TYPE_CHECKING:
     from seizu_core.results import Outcome, TurnResult
@@ -32,6 +34,12 @@ def ask(
     budget: options.Budget = None,
     continue_: options.Continue = False,
     session: options.Session = None,
+    vaults: options.Vaults = None,
+    no_vaults: Annotated[bool, typer.Option("--no-vaults", help="Use no documents.")] = False,
+    attach: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Give the model a file. With one --vault, it is kept."),
+    ] = None,
     stdin: Annotated[
         bool | None,
         typer.Option(help="Wait for context on standard input however long it takes, or skip it."),
@@ -52,6 +60,8 @@ def ask(
 
     async def answer(client: FrontEndClient) -> TurnResult:
         resumed = await client.session(session) if continue_ or session is not None else None
+        if vaults:
+            await _warn_of_unknown(client, vaults)
         turn = client.ask(
             text,
             graph=target,
@@ -61,12 +71,15 @@ def ask(
             effort=effort,
             context=context,
             bypass_confirmations=yes,
+            vault_ids=[] if no_vaults else vaults,
+            attachments=read_attachments(attach or ()),
         )
         return await follow(client, turn, as_json, as_stream)
 
     try:
         options.refuse_together("--json", as_json, "--stream-json", as_stream)
         options.refuse_together("-c", continue_, "--session", session is not None)
+        options.refuse_together("--vault", bool(vaults), "--no-vaults", no_vaults)
         target = options.chosen_graph(demo, graph)
         cap = options.parsed_dollars(budget)
         text, context = _question_and_context(" ".join(question or ()), stdin)
@@ -78,6 +91,15 @@ def ask(
             raise
         raise typer.Exit(_report_as_json(error, as_stream)) from None
     raise typer.Exit(exit_code(result))
+
+
+async def _warn_of_unknown(client: FrontEndClient, vaults: list[str]) -> None:
+    """One that is misspelt beside others would else be left out in silence."""
+    for name in vaults if vaults[1:] else ():
+        try:
+            await client.call("vaults__list", {"vault_ids": [name]})
+        except UsageError as error:
+            remark("Warning", str(error))
 
 
 def _question_and_context(argument: str, stdin: bool | None) -> tuple[str, str]:

@@ -33,6 +33,9 @@ def create(
     scope: Annotated[
         list[str] | None, option("PERMISSION", "Allow only this of the role. Repeat for more.")
     ] = None,
+    vault: Annotated[
+        list[str] | None, option("V", "Allow only this vault. Repeat for more.")
+    ] = None,
     days: Annotated[float, option("N", "Days until it expires.")] = 90,
     label: Annotated[str, option("TEXT", "What it is for.")] = "",
     as_json: options.Json = False,
@@ -41,7 +44,7 @@ def create(
     from seizu_cli.render.rows import local_time
 
     limits = {"role": options.named("--role", role), "scopes": scope, "expires_in_days": days}
-    made = change("tokens__create", as_json, user=user, label=label, **limits)
+    made = change("tokens__create", as_json, user=user, label=label, vaults=vault, **limits)
     note(f"It expires on {local_time(made['expires_at'])}, and is shown only now.")
     if not as_json:
         say(made["token"])

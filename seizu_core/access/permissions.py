@@ -1,5 +1,6 @@
 """The permissions, the built-in roles, and who is acting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from seizu_core.errors import PermissionDeniedError
@@ -27,6 +28,7 @@ PERMISSIONS = _EDITOR.union(
 )
 ADMIN = "seizu-admin"
 LOCAL_USER = "local"
+DEFAULT_ORG = "default"
 BUILT_IN_ROLES = {
     "seizu-viewer": ("Reads reports and runs saved queries.", _VIEWER),
     "seizu-editor": ("Also writes Cypher and reports, and lets the agent use tools.", _EDITOR),
@@ -42,6 +44,9 @@ class Actor:
     permissions: frozenset[str]
     limit: str = ""
     """The id of the role that --role named."""
+    org: str = DEFAULT_ORG
+    vaults: frozenset[str] | None = None
+    """The ids of the most that a token, a session or a question leaves them. None is no limit."""
 
     def can(self, *permissions: str) -> bool:
         return self.permissions.issuperset(permissions)
@@ -52,6 +57,11 @@ class Actor:
                 f"The role {self.role} may not {to}: it lacks {', '.join(missing)}.",
                 hint="`seizu roles` shows what each role allows.",
             )
+
+    def within_vaults(self, ids: Iterable[str] | None) -> "Actor":
+        if ids is None:
+            return self
+        return replace(self, vaults=frozenset(ids) if self.vaults is None else self.vaults & {*ids})
 
     def within(self, role: str, permissions: frozenset[str], limit: str) -> "Actor":
         """A role can only take permissions away."""

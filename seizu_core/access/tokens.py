@@ -25,7 +25,8 @@ class Tokens:
         found = self.records.find(id_in(token))
         if found is None or not hmac.compare_digest(found.body["sha256"], digest(token)):
             raise AuthenticationError(
-                "The server does not know that token.", hint="Check SEIZU_TOKEN."
+                "The server does not know that token.",
+                hint="Check SEIZU_TOKEN, or run `seizu login`.",
             )
         if (state := state_of(found)) != "active":
             raise AuthenticationError(
@@ -33,7 +34,8 @@ class Tokens:
                 hint="An admin makes another with `seizu tokens create`.",
             )
         body: dict[str, Any] = found.body
-        return Identity(body["user_id"], (body["role_id"],), tuple(body["scopes"]))
+        vaults = tuple(body["vault_ids"]) if body.get("vault_ids") else None
+        return Identity(body["user_id"], (body["role_id"],), tuple(body["scopes"]), vaults)
 
 
 def new_token() -> tuple[str, str]:

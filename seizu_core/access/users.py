@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import getpass
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from seizu_core.access.permissions import ADMIN, BUILT_IN_ROLES, LOCAL_USER, PERMISSIONS, Actor
+from seizu_core.access.permissions import (
+    ADMIN,
+    BUILT_IN_ROLES,
+    DEFAULT_ORG,
+    LOCAL_USER,
+    PERMISSIONS,
+    Actor,
+)
 from seizu_core.access.roles import Roles, full_name, permissions_of
 from seizu_core.errors import NotFoundError, PermissionDeniedError
 from seizu_core.store.records import Record, Records, pick
@@ -25,6 +32,8 @@ class Identity:
     """Each takes away the permissions that it lacks."""
     scopes: tuple[str, ...] = ()
     """If there are any, only these permissions are left."""
+    vaults: tuple[str, ...] | None = None
+    org: str = DEFAULT_ORG
 
 
 class Users:
@@ -59,6 +68,7 @@ def acting_as(database: Database, identity: Identity) -> Actor:
             actor = limited(actor, lambda: database, role)
     except NotFoundError as gone:
         raise PermissionDeniedError(gone.message) from None
+    actor = replace(actor, org=identity.org).within_vaults(identity.vaults)
     if identity.scopes:
         return actor.within(f"{actor.role} (scoped)", frozenset(identity.scopes), actor.limit)
     return actor

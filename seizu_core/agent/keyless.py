@@ -4,12 +4,13 @@ import re
 
 from seizu_core.agent.actions import Actions
 from seizu_core.agent.fixed_call import add_call, carry_out, finding, say
+from seizu_core.agent.keyless_documents import graph_part, is_about_documents, show_passages
 from seizu_core.agent.transcript import Transcript
 from seizu_core.errors import BlockedError, QueryError
 from seizu_core.events import Emit
 from seizu_core.evidence.cells import escape_markdown, markdown_table
-from seizu_core.extensions.catalogue import Catalogue
 from seizu_core.extensions.matching import Fit, NoFit, match_question
+from seizu_core.tools.context import ToolContext
 
 _NEAREST_SHOWN = 4
 _MAKE_A_REPORT = re.compile(
@@ -20,14 +21,24 @@ _MAKE_A_REPORT = re.compile(
 
 
 async def answer_without_model(
-    catalogue: Catalogue, actions: Actions, transcript: Transcript, emit: Emit
+    context: ToolContext, actions: Actions, transcript: Transcript, emit: Emit
 ) -> str:
     if wish := _MAKE_A_REPORT.fullmatch(" ".join(transcript.question.text.split())):
         name = (wish["name"] or "").strip("\"'“”")
         add_call(transcript, "reports__create_from_session", {"name": name} if name else {})
         return await carry_out(actions, transcript, emit)
-    match = match_question(catalogue, transcript.question.text)
-    if isinstance(match, NoFit):
+    catalogue, question = context.library.catalogue, transcript.question.text
+    match = match_question(catalogue, question)
+    is_for_vaults = is_about_documents(question) or context.actor.vaults
+    if isinstance(match, NoFit) and is_for_vaults and context.vaults():
+        first, rest = graph_part(question)
+        match = match_question(catalogue, f"{first}?") if first else match
+        parts = [await _run(match, actions, transcript)] if isinstance(match, Fit) else []
+        if first and not parts:
+            message = "No saved query fits its first part, so the graph was not asked."
+            transcript.caveat("no_saved_query", message, partial=True)
+        answer = "\n\n".join([*parts, await show_passages(rest, actions, transcript)])
+    elif isinstance(match, NoFit):
         transcript.caveat("no_saved_query", "The question was not answered.", partial=True)
         answer = _no_fit(match)
     else:

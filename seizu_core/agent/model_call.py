@@ -21,7 +21,7 @@ from seizu_core.errors import (
     TransientModelError,
 )
 from seizu_core.events import Emit, NoticeEvent, UsageEvent
-from seizu_core.messages import AssistantMessage, call_key
+from seizu_core.messages import AssistantMessage, call_key, images_in
 from seizu_core.models.assembler import ReplyAssembler
 from seizu_core.models.choice import ModelChoice
 from seizu_core.models.lineup import Lineup, Phase, Pick
@@ -224,6 +224,9 @@ class ModelCaller:
         if call.fitted.cut:
             message = "Some input or results were cut to fit the model's window or the budget."
             self._transcript.caveat("context_cut", message)
+        if not request.shows_images and any(map(images_in, call.fitted.prompt.turn)):
+            message = f"{call.choice.name} is not known to see, so it was not shown the images."
+            self._transcript.caveat("image_not_shown", message)
         if self._settings.chat_llm_cache_diagnostics:
             state = self._transcript.working_state
             name = f"fingerprint:{call_key(self._transcript.step_id, call.phase)}"

@@ -102,7 +102,9 @@ class Transcript:
         with self._database.transaction():
             evidence = self._turns.add_evidence(self.session_id, self.turn_id, unnumbered)
             content, cut = for_model(evidence, doubtful, self.result_bytes)
-            self._add_result(call, content, evidence_id=evidence.id, seconds=seconds)
+            self._add_result(
+                call, content, evidence_id=evidence.id, seconds=seconds, images=evidence.images
+            )
         if cut:
             message = f"{evidence.id} is large, so the model was given its totals and a part of it."
             self.caveat("context_cut", message)

@@ -7,6 +7,7 @@ from seizu_core.errors import ContextOverflowError
 from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage
 
 _SHORTEST_CUT = 60
+_LEAST_WITH_IMAGES = 2000
 _MARK = "\n[Cut to fit the context window, so this is incomplete.]\n"
 
 
@@ -46,4 +47,5 @@ def _cut(message: Message, counter: TokenCounter, tokens: int) -> Message:
             changes = {"content": cut(message.content, 1)}
         case AssistantMessage():  # To continue a reply, the model needs its end.
             changes = {"text": cut(message.text, 0)}
-    return message.model_copy(update=changes)
+    keeps_images = isinstance(message, AssistantMessage) or tokens >= _LEAST_WITH_IMAGES
+    return message.model_copy(update=changes if keeps_images else changes | {"images": []})

@@ -40,6 +40,7 @@ def build_request(
         max_tokens=max_tokens,
         reasoning=reasoning,
         reply_schema=prompt.reply_schema,
+        shows_images=facts.takes_images,
         cache_marks=_cache_marks(fitted, settings) if marks else (),
     )
 

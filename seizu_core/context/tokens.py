@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from seizu_core.errors import SettingsError
-from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage, images_in
 from seizu_core.models.facts import ModelFacts, litellm_file
 from seizu_core.models.wire import user_content
 
@@ -16,6 +16,7 @@ FRAMING_TOKENS = 8
 _PIECE_CHARS = 20_000  # A tokenizer's pattern can overflow on one long run of a character.
 _BUNDLED = "litellm_core_utils/tokenizers/"
 _STAND_IN = "cl100k_base"
+_AN_IMAGE = " the" * 1600  # About the most that one costs at the size that Seizu keeps.
 _TIKTOKEN_FILES = {
     "cl100k_base": "9b5ad71b2ce5302211f9c61530b329a4922fc6a4",
     "o200k_base": "fb374d419588a4632f3f557e76b4b70aebbca790",
@@ -55,6 +56,7 @@ class TokenCounter:
 
 def texts_of(messages: Iterable[Message]) -> Iterator[str]:
     for message in messages:
+        yield from [_AN_IMAGE] * len(images_in(message))
         match message:
             case UserMessage():
                 yield user_content(message)

@@ -38,7 +38,7 @@ def judge(
             else:
                 basis[evidence.id] = evidence
     caveats = [caveat for evidence in basis.values() for caveat in _caveats(evidence, question)]
-    if not any(e.query or e.rows or e.id in cited_ids for e in basis.values()):
+    if not any(e.query or e.rows or e.vault_ids or e.id in cited_ids for e in basis.values()):
         message = "This answer rests on no query of the graph."
         caveats.append(Remark(code="no_evidence", message=message))
     return Verdict(caveats, any(evidence.inconclusive for evidence in basis.values()))
@@ -46,6 +46,8 @@ def judge(
 
 def _caveats(evidence: Evidence, question: str) -> Iterator[Remark]:
     id_ = evidence.id
+    if evidence.vault_ids:
+        yield from (Remark(code=w.code, message=f"{id_}: {w}") for w in evidence.warnings)
     for warning in evidence.warnings if evidence.query is not None else ():
         if warning in evidence.doubts:
             message = f"{id_} is empty, but that does not show that there are none. {warning}"

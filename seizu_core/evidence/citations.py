@@ -20,10 +20,19 @@ def resolve_citations(
     for id_, row in dict.fromkeys(cited_in(answer)):
         if (evidence := find(id_)) and (row is None or 1 <= row <= len(evidence.rows)):
             cited[id_] = evidence
-            resolved.append(Citation(evidence=id_, row=row))
+            resolved.append(source_of(evidence, row))
         else:
             dangling.append(f"[{id_}]" if row is None else f"[{id_}:{row}]")
     return resolved, [*cited.values()], dangling
+
+
+def source_of(evidence: Evidence, row: int | None) -> Citation:
+    """For a passage, it names the document and the page."""
+    if row is None or not evidence.vault_ids:
+        return Citation(evidence=evidence.id, row=row)
+    cells = dict(zip(evidence.columns, evidence.rows[row - 1], strict=True))
+    place = {name: cells.get(name) or None for name in ("record", "title", "page", "heading")}
+    return Citation(evidence=evidence.id, row=row, **place)
 
 
 def cited_in(answer: str) -> Iterator[tuple[str, int | None]]:

@@ -43,7 +43,7 @@ def compare(before: Evidence, now: Evidence) -> Comparison:
         id=before.id,
         status=status,
         reason=reason,
-        query=before.query,
+        query=before.query or f"{before.tool} {compact_json(before.arguments)}",
         columns=now.columns or before.columns,
         added=added,
         gone=gone,
@@ -56,6 +56,7 @@ def _keyed(evidence: Evidence) -> list[tuple[str, list[Any]]]:
     ignored = names_fed_by(query, _SYNC_METADATA.__contains__, alone=True)
     # An engine's own ids change with every import.
     ignored |= {name for name in evidence.columns if _is_engine_id(name)}
+    ignored |= {"score", "passage"} if evidence.vault_ids else set()
     kept = [index for index, name in enumerate(evidence.columns) if name not in ignored]
     return [(compact_json([_settled(row[i]) for i in kept]), row) for row in evidence.rows]
 

@@ -34,12 +34,23 @@ def unsupported_identifiers(
     held = "\n".join(_texts(list(facts))).lower()
     known = held + "\n" + "\n".join(vocabulary).lower()
     text = CITATION.sub(" ", re.sub(r"\\(?=[^\w\s]|_)", "", answer))
-    found = [m for m in _IDENTIFIER.findall(text) if m not in _ANYWHERE and not _holds(held, m)]
+    found = [m for m in _IDENTIFIER.findall(text) if m not in _ANYWHERE and not holds(held, m)]
     prose = _IDENTIFIER.sub(" ", _FENCED.sub(" ", text))
     prefixes = {name.partition("-")[0] for name in _HYPHENATED.findall(held)}
     names = _CODE.findall(prose)
     names += [name for name in _HYPHENATED.findall(prose) if _reads_as_a_name(name, prefixes)]
-    return list(dict.fromkeys(found + [name for name in names if not _holds(known, name)]))
+    return list(dict.fromkeys(found + [name for name in names if not holds(known, name)]))
+
+
+def identifiers_in(text: str) -> list[str]:
+    return [*dict.fromkeys(_IDENTIFIER.findall(text))]
+
+
+def names_in(text: str) -> list[str]:
+    """Those of hosts, buckets and the like, as far as their shape or backticks tell."""
+    prose = _IDENTIFIER.sub(" ", text)
+    named = (name for name in _HYPHENATED.findall(prose) if _reads_as_a_name(name, set()))
+    return [*dict.fromkeys([*_CODE.findall(prose), *named])]
 
 
 def _reads_as_a_name(word: str, prefixes_in_rows: set[str]) -> bool:
@@ -50,7 +61,7 @@ def _reads_as_a_name(word: str, prefixes_in_rows: set[str]) -> bool:
     return len(parts) > 2 or any(map(str.isdigit, parts)) or parts[0] in prefixes_in_rows
 
 
-def _holds(text: str, identifier: str) -> bool:
+def holds(text: str, identifier: str) -> bool:
     """As a whole: 10.0.0.1 is not held by 10.0.0.12, nor web-1 by web-1-old."""
     whole = rf"(?<![\w-])(?<!\d\.){re.escape(identifier.lower())}(?![\w-]|\.\d)"
     return identifier.lower() in text and re.search(whole, text) is not None

@@ -44,7 +44,7 @@ async def find_nodes(graph: Graph, text: str, label: str | None) -> QueryResult:
         params,
         RowLimits(MOST_MATCHES * 10),
     )
-    tagged = await _by_name_tag(graph, node, params) if _has_tags(schema) else []
+    tagged = await _by_name_tag(graph, node, params) if has_name_tags(schema) else []
     best: dict[str, list[Any]] = {}
     for *row, element in sorted([*found.rows, *tagged], key=lambda row: (row[0], len(row[3]))):
         best.setdefault(element, row)
@@ -56,7 +56,7 @@ async def find_nodes(graph: Graph, text: str, label: str | None) -> QueryResult:
     )
 
 
-def _has_tags(schema: GraphSchema) -> bool:
+def has_name_tags(schema: GraphSchema) -> bool:
     return "AWSTag" in schema.labels and "TAGGED" in schema.relationship_types
 
 

@@ -1,7 +1,7 @@
 """Saves a turn and its job, once for each idempotency key."""
 
 from seizu_core.access.users import Identity
-from seizu_core.errors import SessionBusyError, TooBusyError
+from seizu_core.errors import TooBusyError
 from seizu_core.frozen import Frozen
 from seizu_core.hosting.guest import Guest
 from seizu_core.models.choice import full_name_of
@@ -27,15 +27,10 @@ def admit(guest: Guest, request: Request, key: str) -> tuple[Job, bool]:
     """The job, and whether it is new. Once this returns, the question is in the history."""
     if job := _already(guest, request, key):
         return job, False
-    try:
-        with admitted(guest, request) as order, guest.database.transaction():
-            if job := _already(guest, request, key):
-                return job, False
-            return _save(guest, order, key), True
-    except SessionBusyError:
-        if job := _already(guest, request, key):  # It is busy with this request's twin.
+    with admitted(guest, request) as order, guest.database.transaction():
+        if job := _already(guest, request, key):
             return job, False
-        raise
+        return _save(guest, order, key), True
 
 
 def _already(guest: Guest, request: Request, key: str) -> Job | None:

@@ -15,15 +15,25 @@ from seizu_core.store.sessions import Session
 from seizu_core.text import shorten
 from seizu_core.turns.holding import delete_session
 from seizu_core.turns.order import Request
+from seizu_core.turns.run import with_attachments
 from seizu_core.turns.turn import STOPPED
 
 Launch: TypeAlias = Callable[[str], Awaitable[None]]
 """Has some host run this job. It may be asked twice. Raises ServerUnavailableError."""
 STOPPING_SECONDS = 5
+_PAUSES = (0.03, 0.1, 0.3)
 
 
 class AdmissionExpiredError(ServerUnavailableError):
     code = "admission_expired"
+
+
+class NotLaunchedError(ServerUnavailableError):
+    """The turn is saved, and holds its session until it is tried again, stopped or swept."""
+
+    def __init__(self, cause: ServerUnavailableError, job_id: str) -> None:
+        super().__init__(cause.message, hint=cause.hint)
+        self.turn_id = job_id
 
 
 class Control:
@@ -35,14 +45,17 @@ class Control:
 
     async def start(self, guest: Guest, request: Request, key: str) -> tuple[Job, bool]:
         """The job, and whether this request made it."""
-        job, is_new = admit(guest, request, key)
+        job, is_new = await self._admit(guest, await with_attachments(guest, request), key)
         if job.state == "missed":
             raise AdmissionExpiredError(
                 "The turn of that key could not be started in time, and never ran.",
                 hint="Ask again, with a new key.",
             )
         if job.state == "admitted":
-            await self._launch(job.id)
+            try:
+                await self._launch(job.id)
+            except ServerUnavailableError as error:
+                raise NotLaunchedError(error, job.id) from None
             self._jobs.queue(job.id, guest.settings.chat_turn_timeout_seconds)
         return job, is_new
 
@@ -78,6 +91,14 @@ class Control:
             f"The turn in session {session.id} has not stopped yet, so nothing was deleted.",
             hint="The session takes no more turns. Delete it again in a moment.",
         )
+
+    async def _admit(self, guest: Guest, request: Request, key: str) -> tuple[Job, bool]:
+        """Another server may hold the session just to admit this very request."""
+        for pause in _PAUSES:
+            with suppress(SessionBusyError):
+                return admit(guest, request, key)
+            await asyncio.sleep(pause)
+        return admit(guest, request, key)
 
     async def _launch_here(self, job_id: str) -> None:
         self._host.spawn(self._host.run(job_id))

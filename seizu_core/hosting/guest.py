@@ -9,6 +9,7 @@ from seizu_core.errors import NotFoundError, SeizuError
 from seizu_core.extensions.library import Library
 from seizu_core.graph.reader import GraphReader
 from seizu_core.graph.targets import DEMO, NoGraphError
+from seizu_core.knowledge.meanings import Meanings
 from seizu_core.store.database import Database
 from seizu_core.turns.workspace import Workspace
 
@@ -29,6 +30,10 @@ class Guest(Workspace):
     def library(self) -> Library:
         self._host.library.catch_up()
         return self._host.library
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        return self._host.meanings
 
     def actor(self) -> Actor:
         return acting_as(self.database, self.identity)

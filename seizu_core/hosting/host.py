@@ -11,17 +11,15 @@ from typing import Any, Self, TypeVar
 
 from seizu_core.errors import SeizuError, StoreError
 from seizu_core.events import DoneEvent
-from seizu_core.hosting.admission import Commission, admit
+from seizu_core.hosting.admission import Commission
 from seizu_core.hosting.event_log import EventLog
 from seizu_core.hosting.guest import Guest
 from seizu_core.hosting.signals import STOP, Signals, rung
 from seizu_core.orchestration.runner import Runner
 from seizu_core.results import Remark, TurnResult
 from seizu_core.store.jobs import Job, Jobs
-from seizu_core.store.sessions import new_id
 from seizu_core.telemetry.tracing import continuing
 from seizu_core.turns.holding import abandon
-from seizu_core.turns.order import Question
 from seizu_core.turns.run import Hosting, Run
 from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
@@ -71,8 +69,9 @@ class Host:
             chore.cancel()
         await asyncio.wait(self._chores)
 
-    def keep_doing(self, chore: Coroutine[Any, Any, None]) -> None:
-        self._chores.append(asyncio.create_task(chore))
+    def keep_doing(self, chore: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._chores.append(task := asyncio.create_task(chore))
+        return task
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """It runs on whether or not its caller waits, until the host is drained."""
@@ -123,12 +122,6 @@ class Host:
                 await self._supervised(job, hosting, step, holds_lease=False)
         finally:
             self.log.flush()
-
-    async def run_headless(self, guest: Guest, question: Question) -> TurnResult:
-        """Raises a SeizuError if the turn is not admitted."""
-        job, _ = admit(guest, question, new_id())
-        lost = TurnResult(session_id=job.session_id, outcome="failure", errors=[STOPPED])
-        return await self.run(job.id) or lost
 
     def abandon(self, job_id: str, error: Remark) -> TurnResult | None:
         with suppress(StoreError):  # Its lease then runs out, and a sweep does this.

@@ -5,10 +5,11 @@ import logging
 from contextlib import suppress
 
 from seizu_core.access.audit import AuditLog
-from seizu_core.access.permissions import Actor
-from seizu_core.errors import SessionBusyError, StoreError
+from seizu_core.access.permissions import LOCAL_USER, Actor
+from seizu_core.errors import SeizuError, SessionBusyError, StoreError
 from seizu_core.events import NoticeEvent
 from seizu_core.hosting.host import Host
+from seizu_core.knowledge.vaults import vault_records
 from seizu_core.results import Remark
 from seizu_core.store.jobs import Job, Jobs
 from seizu_core.store.sessions import Sessions, idle_sessions
@@ -19,8 +20,11 @@ from seizu_core.turns.workspace import Workspace
 _NEVER_RAN = Remark(
     code="not_started", message="No worker took this turn in time. Is `seizu worker` running?"
 )
+_NOT_LAUNCHED = Remark(code="not_started", message="The server could not start this turn.")
+_CAUSES = {"running": DIED, "queued": _NEVER_RAN, "admitted": _NOT_LAUNCHED}
 _WAITING = NoticeEvent(code="progress", message="Waiting for a worker")
 _SERVER = Actor("server", "server", "server", frozenset())
+_EMBEDDED_AT_ONCE = 20_000
 _LOGS_AT_ONCE = 20
 _log = logging.getLogger("seizu")
 
@@ -49,12 +53,22 @@ def _deal_with(host: Host, jobs: Jobs, job: Job) -> None:
         _log.warning(
             "Turn %s lost its process, or never had one. It is recorded as failed.", job.id
         )
-        host.abandon(job.id, DIED if job.state == "running" else _NEVER_RAN)
+        host.abandon(job.id, _CAUSES[job.state])
     elif job.state == "queued":
         with host.workspace.database.transaction():
             if not jobs.events(job.id, after=1, limit=1):
                 jobs.append({job.id: [_WAITING.model_dump_json()]})
         host.signals.send([job.id])
+
+
+async def embed_waiting(workspace: Workspace) -> None:
+    """What was uploaded, and everything after a change of the model."""
+    meanings, ids = workspace.meanings, [*vault_records(workspace.database).bodies()]
+    if meanings.pending(ids, 1) and meanings.embedder:
+        try:
+            await meanings.catch_up(ids, _EMBEDDED_AT_ONCE, LOCAL_USER, fetch=True)
+        except SeizuError as error:
+            _log.warning("Documents can be found by keyword only. %s", error)
 
 
 async def retire_idle_sessions(workspace: Workspace) -> int:

@@ -25,6 +25,7 @@ class ModelFacts:
     """The levels of reasoning that it takes. There are none if it does not reason."""
     takes_thinking_budget: bool = False
     takes_temperature: bool = True
+    takes_images: bool = False
     rates: tuple[Rates, ...] = ()
     """By rising size of input. There are none if the price is unknown, which is not free."""
     tokenizer: Path | None = None
@@ -57,6 +58,7 @@ def facts_about(model: str, stated_facts: str = "") -> ModelFacts:
         takes_thinking_budget=family == "claude" and not adaptive,
         takes_temperature=entry.get("supports_sampling_params") is not False
         and not (reasons and family == "openai"),
+        takes_images=bool(entry.get("supports_vision") if stated.vision is None else stated.vision),
         rates=stated_rates(stated) or listed_rates(entry),
         tokenizer=stated.tokenizer,
     )

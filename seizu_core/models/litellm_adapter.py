@@ -63,7 +63,7 @@ class LiteLLMModel:
             async for chunk in response:
                 yield chunk.model_dump(exclude_none=True, warnings=False)
         except Exception as error:
-            raise self._translated(error) from None
+            raise translated(self.name, error) from None
         finally:
             await response.aclose()
 
@@ -85,15 +85,16 @@ class LiteLLMModel:
                 if held_back and "reasoning_effort" in str(error) and _ALLOWED not in self._options:
                     self._options[_ALLOWED] = ["reasoning_effort"]
                 elif not self._wire.adapt(getattr(error, "status_code", None), str(error), body):
-                    raise self._translated(error) from None
+                    raise translated(self.name, error) from None
 
-    def _translated(self, error: Exception) -> SeizuError:
-        text = _WRAPPING.sub("", str(error).partition("\nTraceback")[0])
-        status = getattr(error, "status_code", None)
-        if not isinstance(status, int):
-            return ModelError(f"LiteLLM could not call {self.name} ({type(error).__name__}).")
-        if "Connect" in type(error).__name__ or "Cannot connect" in text:
-            return unreachable(self.name, text)
-        headers = getattr(error, "litellm_response_headers", None)
-        headers = headers or getattr(getattr(error, "response", None), "headers", None)
-        return provider_failure(self.name, status, text, headers)
+
+def translated(model: str, error: Exception) -> SeizuError:
+    text = _WRAPPING.sub("", str(error).partition("\nTraceback")[0])
+    status = getattr(error, "status_code", None)
+    if not isinstance(status, int):
+        return ModelError(f"LiteLLM could not call {model} ({type(error).__name__}).")
+    if "Connect" in type(error).__name__ or "Cannot connect" in text:
+        return unreachable(model, text)
+    headers = getattr(error, "litellm_response_headers", None)
+    headers = headers or getattr(getattr(error, "response", None), "headers", None)
+    return provider_failure(model, status, text, headers)

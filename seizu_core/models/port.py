@@ -31,6 +31,7 @@ class ModelRequest:
     reasoning: Mapping[str, Any] = field(default_factory=dict)
     """The effort, as parameters in the provider's own form."""
     reply_schema: ToolSpec | None = None
+    shows_images: bool = False
     cache_marks: Collection[int] = ()
     """The messages, by index, that end a prefix worth caching. SYSTEM is the system prompt."""
 

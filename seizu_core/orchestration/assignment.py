@@ -40,7 +40,8 @@ def assignment(step: Step, turn: StoredTurn, skills: Sequence[Skill], site: Site
         earlier_talk(earlier, _EARLIER_ANSWER_CHARS),
         turn.asked.piped,
     )
-    return UserMessage(text="\n".join(lines), piped="\n\n".join(filter(None, given)))
+    piped = "\n\n".join(filter(None, given))
+    return UserMessage(text="\n".join(lines), piped=piped, images=turn.asked.images)
 
 
 def skills_of(step: Step, site: Site, toolbox: Toolbox) -> list[Skill]:

@@ -60,7 +60,7 @@ async def run_step(site: Site, step_id: str) -> None:
     schema = await site.tools.reader.graph.schema()
     checker = Checker(transcript, schema, mappers_of(step, turn.plan))
     # One system prompt for every step, so that they share the provider's cache.
-    system = f"{system_prompt(site.means.settings)}\n\n{instructions('worker')}"
+    system = f"{system_prompt(site.tools)}\n\n{instructions('worker')}"
     worker = _Worker(site, step, transcript, shown, checker, only_reads)
     with tracing_step(site.session_id, site.turn_id, site.steps.number_of(step_id)):
         await worker.work(Prompt(system, briefing.tools))

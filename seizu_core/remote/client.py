@@ -1,6 +1,6 @@
 """The client whose data and turns are a server's."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from seizu_core.errors import UsageError
@@ -13,14 +13,19 @@ from seizu_core.remote.records import RemoteRecords
 from seizu_core.results import Evidence, Proposal, QueryResult, QueryWarning
 from seizu_core.settings import Settings
 from seizu_core.store.sessions import Session
-from seizu_core.turns.overview import GraphOverview
+from seizu_core.turns.order import attached
+from seizu_core.turns.overview import GraphOverview, Surroundings
 from seizu_core.turns.turn import Turn
 
 
 class RemoteClient(RemoteRecords):
     def __init__(self, settings: Settings, notify: Callable[[str], None]) -> None:
         super().__init__(Connection(settings, notify))
-        self._budget = settings.asked_budget_usd
+        has_own_cap = settings.source("chat_run_cost_budget_usd") != "default"
+        self._budget = (settings.chat_run_cost_budget_usd or None) if has_own_cap else None
+        # What config.toml names is one of this machine's graphs.
+        is_for_here = settings.source("seizu_graph") == "config.toml"
+        self._graph = None if is_for_here else settings.seizu_graph or None
         self._turns: dict[Turn, RemoteTurn] = {}
 
     def ask(
@@ -34,9 +39,18 @@ class RemoteClient(RemoteRecords):
         effort: str | None = None,
         context: str = "",
         bypass_confirmations: bool = False,
+        vault_ids: Sequence[str] | None = None,
+        attachments: Mapping[str, bytes] | None = None,
     ) -> Turn:
-        body = {"message": question, "context": context, "graph": graph, "budget_usd": self._budget}
+        body: dict[str, Any] = {
+            "message": question,
+            "context": context,
+            "graph": graph,
+            "budget_usd": self._budget,
+        }
         body |= {"model": model, "model_profile_id": profile, "reasoning_effort": effort}
+        body |= {"vault_ids": None if vault_ids is None else [*vault_ids]}
+        body |= {"attachments": [dict(each) for each in attached(attachments)]}
         return self._start(session_id, body | {"bypass_confirmations": bypass_confirmations})
 
     def run_read(
@@ -66,13 +80,18 @@ class RemoteClient(RemoteRecords):
         graph: str | None = None,
         limit: int = DEFAULT_ROW_LIMIT,
     ) -> QueryResult:
-        body = {"query": cypher, "params": dict(params or {}), "graph": graph, "limit": limit}
+        body = {
+            "query": cypher,
+            "params": dict(params or {}),
+            "graph": graph or self._graph,
+            "limit": limit,
+        }
         return QueryResult(**await self._send("POST", "/queries", body))
 
     async def check_query(
         self, cypher: str, params: Mapping[str, Any], *, graph: str | None
     ) -> tuple[Plan, list[QueryWarning]]:
-        body = {"query": cypher, "params": dict(params), "graph": graph}
+        body = {"query": cypher, "params": dict(params), "graph": graph or self._graph}
         found = await self._send("POST", "/queries/check", body)
         return Plan(**found["plan"]), [QueryWarning(**each) for each in found["warnings"]]
 
@@ -95,14 +114,21 @@ class RemoteClient(RemoteRecords):
     ) -> Proposal:
         return Proposal(**await self._use(name, "preview", arguments=arguments, graph=graph))
 
+    async def surroundings(self) -> Surroundings:
+        found = await super().surroundings()
+        usual = await self.graph_named(self._graph) if self._graph else found.usual_graph
+        return found.model_copy(update={"usual_graph": usual})
+
     async def graph_named(self, name: str) -> str:
         return str((await self._get("/graph", graph=name))["name"])
 
     async def overview(self, graph: str | None) -> GraphOverview:
-        return GraphOverview(**await self._get("/graph/overview", graph=graph))
+        return GraphOverview(**await self._get("/graph/overview", graph=graph or self._graph))
 
     async def schema(self, graph: str | None, *, refresh: bool = False) -> GraphSchema:
-        return GraphSchema(**await self._get("/graph/schema", graph=graph, refresh=refresh))
+        return GraphSchema(
+            **await self._get("/graph/schema", graph=graph or self._graph, refresh=refresh)
+        )
 
     async def aclose(self) -> None:
         for turn, remote in self._turns.items():
@@ -112,10 +138,13 @@ class RemoteClient(RemoteRecords):
         await self._connection.aclose()
 
     def _start(self, session_id: str | None, body: dict[str, Any], id_: str = "") -> Turn:
+        if "message" in body and not session_id:
+            body["graph"] = body["graph"] or self._graph
         remote = RemoteTurn(self._connection, session_id, body, id_)
         self._turns = {turn: each for turn, each in self._turns.items() if turn.is_running}
         self._turns[turn := Turn(remote.run)] = remote
         return turn
 
     async def _use(self, name: str, how: str, **body: object) -> Any:
+        body["graph"] = body["graph"] or self._graph
         return await self._send("POST", f"/tools/{segment(name)}/{how}", body)

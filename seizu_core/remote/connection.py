@@ -79,7 +79,7 @@ class Connection:
                 f"Cannot set up the connection to the server: {error}.",
                 hint="Check SSL_CERT_FILE and the proxy variables.",
             ) from None
-        self._credentials = Credentials(settings, self._http)
+        self._credentials = Credentials(settings)
 
     def patience(self) -> Patience:
         return Patience(self._settings.seizu_reconnect_seconds, self._notify)
@@ -163,9 +163,8 @@ class Connection:
         headers = {"Content-Type": "application/json"}
         if bearer := await self._credentials.bearer():
             headers["Authorization"] = f"Bearer {bearer}"
-        if role := self._settings.seizu_role:
-            headers["X-Seizu-Role"] = segment(role)
-        return headers
+        named = {"X-Seizu-Role": self._settings.seizu_role, "X-Seizu-Org": self._settings.seizu_org}
+        return headers | {key: quote(valid_unicode(name)) for key, name in named.items() if name}
 
     def _refusal(self, response: httpx.Response) -> SeizuError:
         try:
@@ -179,6 +178,8 @@ class Connection:
         known = next((kind for kind in _kinds(SeizuError) if vars(kind).get("code") == code), None)
         error = (known or _BY_STATUS.get(response.status_code, UsageError))(message, hint=hint)
         error.code = code
+        if isinstance(error, ServerUnavailableError):
+            error.turn_id = response.headers.get("X-Seizu-Turn", "")
         return error
 
     def _not_seizu(self, response: httpx.Response) -> SeizuError:

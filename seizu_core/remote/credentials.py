@@ -4,8 +4,6 @@ import asyncio
 import math
 import time
 
-import httpx
-
 from seizu_core.errors import SettingsError
 from seizu_core.settings import Settings
 
@@ -14,8 +12,7 @@ _REREAD_SECONDS = 20
 
 
 class Credentials:
-    def __init__(self, settings: Settings, http: httpx.AsyncClient | None = None) -> None:
-        """The server's `http` is not used for the issuer: it may trust no certificate."""
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._lock = asyncio.Lock()
         self._kept: str | None = None

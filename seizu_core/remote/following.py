@@ -64,11 +64,16 @@ class RemoteTurn:
                     raise
                 await patience.wait_out(error)
             except (ServerUnavailableError, StoreError) as error:
-                if (
-                    refusals := refusals + 1
-                ) > _REFUSALS_RETRIED or error.code == "admission_expired":
+                refusals += 1
+                if refusals > _REFUSALS_RETRIED or error.code == "admission_expired":
+                    await self._cancel(getattr(error, "turn_id", ""))  # It would hold its session.
                     raise
                 await asyncio.sleep(1)
+
+    async def _cancel(self, id_: str) -> None:
+        with suppress(SeizuError):
+            if id_:
+                await self._connection.send("POST", f"/chat/turns/{segment(id_)}/cancel")
 
     async def _read_after(self, admission: asyncio.Task[None], emit: Emit) -> TurnResult:
         await admission
@@ -128,8 +133,7 @@ class RemoteTurn:
             async with asyncio.timeout(_STOPPING_SECONDS):
                 await asyncio.wait([admission])
                 while self._id and not reading.done():
-                    with suppress(SeizuError):
-                        await self._connection.send("POST", f"/chat/turns/{self._id}/cancel")
+                    await self._cancel(self._id)
                     await asyncio.wait([reading], timeout=1)
                 return await reading
         return self._lost(LostError("The server did not confirm the stop."), emit)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from seizu_core.access.permissions import Actor
+from seizu_core.access.permissions import DEFAULT_ORG, Actor
 from seizu_core.access.users import Identity
 from seizu_core.errors import UsageError
 from seizu_core.graph.cypher.lexer import parameters_of
@@ -53,11 +53,15 @@ class Owner(Strict):
     id: str
     limit: str = ""
     permissions: list[str] = Field(min_length=1)  # No scopes would mean no limit.
+    org: str = DEFAULT_ORG
+    vault_ids: list[str] | None = None
 
     def identity(self, asker: Actor | None = None) -> Identity:
         kept = [name for name in self.permissions if asker is None or asker.can(name)]
         assert kept, "whoever asks for a run has what every run needs"
-        return Identity(self.id, (self.limit,) if self.limit else (), tuple(kept))
+        vaults = asker.within_vaults(self.vault_ids).vaults if asker else self.vault_ids
+        roles = (self.limit,) if self.limit else ()
+        return Identity(self.id, roles, (*kept,), None if vaults is None else (*vaults,), self.org)
 
 
 class Schedule(Strict):
@@ -138,7 +142,13 @@ class ScheduledChat(Schedule):
 
     @classmethod
     def owned_by(cls, actor: Actor) -> Owner:
-        return Owner(id=actor.id, limit=actor.limit, permissions=sorted(actor.permissions))
+        return Owner(
+            id=actor.id,
+            limit=actor.limit,
+            permissions=sorted(actor.permissions),
+            org=actor.org,
+            vault_ids=None if actor.vaults is None else sorted(actor.vaults),
+        )
 
     def check(self) -> None:
         super().check()

@@ -18,6 +18,7 @@ SECRET_FIELDS = (
     "seizu_token",
     "seizu_database_url",
     "seizu_webhooks",
+    "seizu_embedding_api_key",
     "telemetry_otlp_headers",
 )
 
@@ -81,6 +82,19 @@ class Settings(ServerFields):
     )
     action_confirmation_session_denial_limit: int = Field(
         5, ge=1, description="Live denials in a session after which the agent may not ask at all."
+    )
+
+    seizu_org: Line = Field("", description="The organisation to act in. Unset: the default one.")
+    seizu_monthly_turns: int = Field(
+        0, ge=0, description="Turns with a model that an organisation gets in a month. 0: no limit."
+    )
+    seizu_embedding_model: Line = Field(
+        "onnx/Xenova/all-MiniLM-L6-v2",
+        description="`onnx/` and a Hugging Face name or a folder, a LiteLLM model, or `none`.",
+    )
+    seizu_embedding_base_url: Url = Field("", description="A gateway or local server for it.")
+    seizu_embedding_api_key: SecretStr | None = Field(
+        None, description="Its key. Unset: the provider's variable, else the keyring."
     )
 
     chat_llm_provider: Provider = Field(

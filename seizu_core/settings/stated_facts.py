@@ -24,6 +24,7 @@ class StatedFacts(Frozen):
     window: int | None = Field(None, gt=0, le=LARGEST_NUMBER)
     max_output: int | None = Field(None, gt=0, le=LARGEST_NUMBER)
     reasoning: bool | None = None
+    vision: bool | None = None
     tokenizer: Path | None = None
 
 

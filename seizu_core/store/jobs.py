@@ -66,7 +66,11 @@ class Jobs:
         return [Job(**row, body=None) for row in rows]
 
     def live_by_user(self) -> dict[str, int]:
-        rows = self._db.rows(f"SELECT user_id, count(*) AS n FROM jobs WHERE {_LIVE} GROUP BY 1")
+        """Without scheduled runs, which their owner can neither see in a listing nor wait for."""
+        rows = self._db.rows(
+            f"""SELECT j.user_id, count(*) AS n FROM jobs j JOIN sessions s ON s.id = j.session_id
+            WHERE {_LIVE} AND s.origin = 'interactive' GROUP BY 1"""
+        )
         return {row["user_id"]: row["n"] for row in rows}
 
     def queue(self, id_: str, lease: float) -> None:

@@ -218,6 +218,73 @@ MIGRATIONS: tuple[tuple[Statement, ...], ...] = (
             PRIMARY KEY (schedule_id, name)
         )""",
     ),
+    (
+        "ALTER TABLE sessions ADD COLUMN org_id TEXT NOT NULL DEFAULT 'default'",
+        "ALTER TABLE sessions ADD COLUMN vault_ids TEXT NOT NULL DEFAULT 'null'",
+        "CREATE TABLE counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL)",
+        """CREATE TABLE documents (
+            id TEXT PRIMARY KEY,
+            vault_id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            title TEXT NOT NULL,
+            media_type TEXT NOT NULL,
+            sha256 TEXT NOT NULL,
+            dated TEXT NOT NULL,
+            passages INTEGER NOT NULL,
+            links TEXT NOT NULL,
+            added_by TEXT NOT NULL,
+            changed_at TEXT NOT NULL,
+            is_trashed INTEGER NOT NULL
+        )""",
+        "CREATE INDEX documents_by_name ON documents (vault_id, name)",
+        """CREATE TABLE document_images (
+            document_id TEXT PRIMARY KEY REFERENCES documents (id) ON DELETE CASCADE,
+            image BYTEA NOT NULL
+        )""",
+        """CREATE TABLE entities (
+            document_id TEXT NOT NULL REFERENCES documents (id) ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            PRIMARY KEY (document_id, name)
+        )""",
+        "CREATE INDEX entities_by_name ON entities (name)",
+        # A passage repeats its document's vault, date and state, so that a search needs no join.
+        """CREATE TABLE passages (
+            id INTEGER PRIMARY KEY,
+            document_id TEXT NOT NULL REFERENCES documents (id) ON DELETE CASCADE,
+            vault_id TEXT NOT NULL,
+            dated TEXT NOT NULL,
+            is_trashed INTEGER NOT NULL DEFAULT 0,
+            embedded_with TEXT NOT NULL DEFAULT '',
+            number INTEGER NOT NULL,
+            heading TEXT NOT NULL,
+            page INTEGER,
+            text TEXT NOT NULL
+        )""",
+        "CREATE INDEX passages_by_document ON passages (document_id, number)",
+        "CREATE INDEX passages_by_reach ON passages (id, vault_id, is_trashed, dated)",
+        """CREATE INDEX passages_by_model
+        ON passages (vault_id, is_trashed, embedded_with, id, dated)""",
+        {
+            "sqlite": "CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = 'ascii')",
+            "postgres": """CREATE TABLE passage_terms (
+                passage_id INTEGER PRIMARY KEY REFERENCES passages (id) ON DELETE CASCADE,
+                terms TSVECTOR NOT NULL
+            )""",
+        },
+        {
+            "sqlite": """CREATE TRIGGER passage_terms_follow AFTER DELETE ON passages
+            BEGIN DELETE FROM passage_terms WHERE rowid = old.id; END""",
+            "postgres": "CREATE INDEX passages_by_term ON passage_terms USING gin (terms)",
+        },
+        {
+            "sqlite": """CREATE TABLE passage_vectors (
+                passage_id INTEGER PRIMARY KEY REFERENCES passages (id) ON DELETE CASCADE,
+                vector BLOB NOT NULL
+            )"""
+        },
+    ),
 )
 
 

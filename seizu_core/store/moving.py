@@ -1,32 +1,66 @@
 """Copies everything from one database into an empty one."""
 
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
 from seizu_core.errors import UsageError
 from seizu_core.store.database import Database
+from seizu_core.store.text_index import text_index
+from seizu_core.store.vector_index import NoVectorsError, VectorIndex, vector_index
 
 _BATCH = 500
+_NOT_ALIKE = ("format", "passage_")
 
 
 def move(source: Database, target: Database) -> dict[str, int]:
     """From SQLite to PostgreSQL, all or nothing. Returns how many rows each table had."""
     # In the order of their creation, so that a row comes after those that it refers to.
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid"
+    vectors = _vectors_of(target) if source.rows("SELECT 1 FROM passage_vectors LIMIT 1") else None
     with source.transaction(), target.transaction():
-        tables = [row["name"] for row in source.rows(listing) if row["name"] != "format"]
+        names = [row["name"] for row in source.rows(listing)]
+        tables = [name for name in names if not name.startswith(_NOT_ALIKE)]
         if any(target.rows(f"SELECT 1 FROM {table} LIMIT 1") for table in tables):
             raise UsageError(
                 f"{target.name} already holds Seizu's data, so nothing was moved.",
                 hint="Name an empty database in SEIZU_DATABASE_URL.",
             )
         counts = {table: _copy(table, source, target) for table in tables}
+        _copy_indexes(source, target, vectors)
         target.execute("SELECT setval(pg_get_serial_sequence('audit', 'id'), max(id)) FROM audit")
     return counts
 
 
 def _copy(table: str, source: Database, target: Database) -> int:
-    last = count = 0
-    page = f"SELECT rowid AS place, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
-    while rows := source.rows(page, last):
-        last, count = rows[-1]["place"], count + len(rows)
-        columns = ", ".join([*rows[0]][1:])
+    count = 0
+    for rows in _pages(source, table):
+        columns, count = ", ".join([*rows[0]][1:]), count + len(rows)
         target.insert(f"{table} ({columns})", [[*row.values()][1:] for row in rows])
     return count
+
+
+def _copy_indexes(source: Database, target: Database, vectors: VectorIndex | None) -> None:
+    for rows in _pages(source, "passage_terms"):
+        text_index(target).add([(row["place"], row["terms"]) for row in rows])
+    if vectors is None:
+        target.execute("UPDATE passages SET embedded_with = ''")
+        return
+    for row in (row for rows in _pages(source, "passage_vectors") for row in rows):
+        vectors.put([row["place"]], np.frombuffer(row["vector"], "<f4")[None])
+
+
+def _vectors_of(target: Database) -> VectorIndex | None:
+    try:
+        return vector_index(target)
+    except NoVectorsError:  # Search then says so, and embeds them anew once it can.
+        return None
+
+
+def _pages(source: Database, table: str) -> Iterator[list[dict[str, Any]]]:
+    last = 0
+    page = f"SELECT rowid AS place, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
+    while rows := source.rows(page, last):
+        yield rows
+        last = rows[-1]["place"]

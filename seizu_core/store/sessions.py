@@ -1,6 +1,8 @@
 """Sessions: one conversation about one graph."""
 
+import json
 import secrets
+from collections.abc import Collection
 from typing import Literal, TypeAlias
 
 from pydantic import computed_field
@@ -18,7 +20,7 @@ _SELECT = """
     FROM sessions s WHERE s.user_id = ?
 """
 _NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ? OFFSET ?"
-_LISTED = " AND s.origin = 'interactive'"
+_LISTED = " AND s.origin = 'interactive' AND s.org_id = ?"
 Origin: TypeAlias = Literal["interactive", "scheduled", "workflow"]
 
 
@@ -35,6 +37,9 @@ class Session(Frozen):
     """The others are read-only, and left out of listings."""
     run_status: str | None = None
     """The latest turn's outcome, or `unfinished`."""
+    org_id: str = "default"
+    vault_ids: list[str] | None = None
+    """The most that its turns may use. None is whatever its user may."""
     is_closed: bool = False
     """It is being deleted, and takes no more turns."""
 
@@ -72,23 +77,33 @@ def idle_sessions(database: Database, since: str, only: str | None = None) -> li
 class Sessions:
     """Those of one user. Another user's do not exist here."""
 
-    def __init__(self, database: Database, user_id: str) -> None:
+    def __init__(self, database: Database, user_id: str, org_id: str = "default") -> None:
+        """Listings, and new sessions, are of that organisation."""
         self._db = database
         self._user_id = user_id
+        self._org_id = org_id
 
     def create(
-        self, session_id: str, title: str, graph: str, origin: Origin = "interactive"
+        self,
+        session_id: str,
+        title: str,
+        graph: str,
+        origin: Origin = "interactive",
+        vault_ids: Collection[str] | None = None,
     ) -> None:
-        now = timestamp()
+        now, scope = timestamp(), json.dumps(None if vault_ids is None else sorted(vault_ids))
+        whose = (self._user_id, self._org_id, origin, scope)
         self._db.insert(
-            "sessions (id, title, graph, created_at, updated_at, user_id, origin)",
-            [(session_id, shorten(title, TITLE_CHARS), graph, now, now, self._user_id, origin)],
+            "sessions (id, title, graph, created_at, updated_at, "
+            "user_id, org_id, origin, vault_ids)",
+            [(session_id, shorten(title, TITLE_CHARS), graph, now, now, *whose)],
         )
 
     def fork(self, source: Session, through_turn: int, title: str) -> Session:
         """A new session that starts with copies of these turns. What they cost stays behind."""
         with self._db.transaction():
-            self.create(id_ := new_id(), title, source.graph)
+            beside = Sessions(self._db, self._user_id, source.org_id)
+            beside.create(id_ := new_id(), title, source.graph, vault_ids=source.vault_ids)
             if source.profile_id:
                 self.lock_to_profile(id_, source.profile_id)
             for turn in self._db.rows(
@@ -100,9 +115,9 @@ class Sessions:
     def questions(self, limit: int) -> list[str]:
         """The latest first, each once."""
         rows = self._db.rows(
-            """SELECT t.question FROM turns t JOIN sessions s ON s.id = t.session_id
-            WHERE s.user_id = ? AND s.origin = 'interactive' ORDER BY t.created_at DESC LIMIT ?""",
-            *(self._user_id, limit),
+            f"""SELECT t.question FROM turns t JOIN sessions s ON s.id = t.session_id
+            WHERE s.user_id = ? {_LISTED} ORDER BY t.created_at DESC LIMIT ?""",
+            *(self._user_id, self._org_id, limit),
         )
         return list(dict.fromkeys(row["question"] for row in rows))
 
@@ -134,7 +149,7 @@ class Sessions:
         raise no_session_to_continue()
 
     def newest(self, limit: int, skip: int = 0) -> list[Session]:
-        return self._select(_LISTED, limit=limit, skip=skip)
+        return self._select(_LISTED, self._org_id, limit=limit, skip=skip)
 
     def search(self, text: str, limit: int, skip: int = 0) -> list[Session]:
         """Sessions in which each word of `text` is in the title, a question or an answer."""
@@ -148,7 +163,11 @@ class Sessions:
         escapes = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
         patterns = [f"%{word.translate(escapes)}%" for word in words]
         return self._select(
-            _LISTED + f" AND {holds_word}" * len(words), *patterns, limit=limit, skip=skip
+            _LISTED + f" AND {holds_word}" * len(words),
+            self._org_id,
+            *patterns,
+            limit=limit,
+            skip=skip,
         )
 
     def rename(self, session_id: str, title: str) -> None:
@@ -204,4 +223,4 @@ class Sessions:
 
     def _select(self, where: str, *params: object, limit: int, skip: int = 0) -> list[Session]:
         rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit, skip)
-        return [Session(**row) for row in rows]
+        return [Session(**row | {"vault_ids": json.loads(row["vault_ids"])}) for row in rows]

@@ -26,6 +26,7 @@ class Pause(Frozen):
     permissions: list[str]
     caveats: list[Remark]
     is_partial: bool
+    vault_ids: list[str] | None = None
 
 
 class StoredTurn(Frozen):

@@ -2,18 +2,23 @@
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from seizu_core.access.permissions import Actor
 from seizu_core.errors import UsageError
 from seizu_core.extensions.library import Library
+from seizu_core.graph import DEMO
 from seizu_core.graph.reader import GraphReader
 from seizu_core.graph.rows import RowLimits
+from seizu_core.knowledge.vaults import Vault, effective_vaults
 from seizu_core.masking import Masker
 from seizu_core.results import Evidence, QueryResult
 from seizu_core.settings import Settings
 from seizu_core.store.database import Database
 from seizu_core.store.records import Write
+
+if TYPE_CHECKING:
+    from seizu_core.knowledge.meanings import Meanings
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Conversation:
 class Graphs(Protocol):
     """Those that the caller may name. A server offers only its own."""
 
+    def usual_graph(self) -> str | None: ...
+
     def target(self, named: str | None) -> str: ...
 
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader: ...
@@ -47,6 +54,7 @@ class ToolContext:
     library: Library
     graph: GraphReader | None
     limits: RowLimits
+    meanings: "Callable[[], Meanings]"
     text_chars: int = 12_000
     """The size of a result, a schema listing or other text that the model has room for."""
     conversation: Conversation | None = None
@@ -62,6 +70,10 @@ class ToolContext:
         if self.graph is None:
             raise UsageError("This needs a graph.", hint="Give --demo or --graph.")
         return self.graph
+
+    def vaults(self, wanted: Sequence[str] | None = None) -> list[Vault]:
+        graph = self.graph.graph.name if self.graph else self.graphs and self.graphs.usual_graph()
+        return effective_vaults(self.database, self.actor, wanted, on_demo=graph == DEMO)
 
     def masker(self) -> Masker:
         return Masker(self.settings.seizu_masked_properties)
@@ -80,6 +92,8 @@ class Output:
     detail: dict[str, Any] | None = None
     names: Collection[object] = ()
     """Values that name an account or a thing. A result says nothing of one that is not there."""
+    vaults: Sequence[str] = ()
+    images: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -96,3 +110,5 @@ class Edit:
     """What an approver must see besides the writes."""
     effect: Callable[[], Awaitable[dict[str, Any]]] | None = None
     """A change outside Seizu's database. It returns the result."""
+    is_private: bool = False
+    """Its arguments are a vault's content, which those who read the audit log may not see."""

@@ -18,7 +18,9 @@ async def as_evidence(
 ) -> Evidence:
     """The caller numbers it."""
     masker, result = context.masker(), output.result
-    if context.graph:
+    if output.vaults:
+        result = result.model_copy(update={"rows": masker.mask(result.rows)})
+    elif context.graph:
         result = masked_result(output, await context.graph.graph.schema(), masker)
     return Evidence(
         id="",
@@ -27,6 +29,8 @@ async def as_evidence(
         query=output.query,
         params=output.params,
         detail=output.detail,
+        vault_ids=[*output.vaults],
+        images=[*output.images],
         masked=masker.count,
         inconclusive=_is_inconclusive(output),
         **dict(result),

@@ -110,7 +110,7 @@ class ToolGate:
         detail: dict[str, Any] = {"consent": consent, "comment": _comment(edit)}
         # Not a plugin's files, which can be megabytes: its record holds their digests.
         logged = diff_of(edit.writes, context.masker())
-        if edit.effect:
+        if edit.effect and not edit.is_private:
             logged = diff_of_arguments(name, context.masker().mask(proposal.arguments))
         try:
             with context.database.transaction():

@@ -5,7 +5,7 @@ from typing import Any
 from seizu_core.graph.rows import json_size
 from seizu_core.results import Evidence
 from seizu_core.text import compact_json
-from seizu_core.tools.tables import compact_table
+from seizu_core.tools.tables import compact_table, rows_within
 
 MAX_REPAIRS = 3
 _WHEN_THERE_ARE_MORE = {
@@ -18,7 +18,14 @@ _WHEN_THERE_ARE_MORE = {
 def for_model(evidence: Evidence, doubtful_so_far: int, max_bytes: int) -> tuple[str, bool]:
     """The text, and whether it holds less than the evidence does."""
     table, cut = {"columns": evidence.columns, "rows": evidence.rows}, False
-    if evidence.rows and json_size(evidence.rows) > max_bytes:
+    if evidence.vault_ids:  # With their numbers, so that the model can cite one passage.
+        numbered = [[number, *row] for number, row in enumerate(evidence.rows, start=1)]
+        table = {
+            "columns": ["#", *evidence.columns],
+            "rows": rows_within(numbered, max_bytes + 1000),
+        }
+        cut = table["rows"] != numbered
+    elif evidence.rows and json_size(evidence.rows) > max_bytes:
         table, cut = compact_table(evidence.columns, evidence.rows, max_bytes)
     if evidence.truncated:
         table = {_WHEN_THERE_ARE_MORE.get(name, name): part for name, part in table.items()}
@@ -49,7 +56,8 @@ def _notes(evidence: Evidence, shown: int, cut: bool, doubtful_so_far: int) -> l
         )
     held = len(evidence.rows)
     if evidence.truncated:
-        notes.append(f"Cut: you see {shown} of more than {held} rows. Say so, or use count().")
+        more = "read on" if evidence.vault_ids else "use count()"
+        notes.append(f"Cut: you see {shown} of more than {held} rows. Say so, or {more}.")
     elif cut:
         notes.append(f"Shortened: you see {shown} of {held} rows. The user has them all.")
     if evidence.masked:

@@ -24,6 +24,8 @@ class Tool:
     in_chat: bool = True
     """False for one that only the user's own commands may call."""
     needs_graph: bool = False
+    needs_vault: bool = False
+    """It is offered only if there is one that it could read, or change."""
 
     @property
     def is_declared(self) -> bool:

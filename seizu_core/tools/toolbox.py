@@ -5,12 +5,13 @@ from importlib import import_module
 
 from seizu_core.errors import UsageError
 from seizu_core.extensions.skill import Skill
+from seizu_core.knowledge.vaults import Level
 from seizu_core.text import closest, did_you_mean, shorten
 from seizu_core.tools.context import ToolContext
 from seizu_core.tools.groups.queries import as_tool
 from seizu_core.tools.tool import Tool
 
-ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills")
+ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills", "knowledge")
 MANAGEMENT_GROUPS = (
     "reports",
     "spaces",
@@ -21,6 +22,8 @@ MANAGEMENT_GROUPS = (
     "roles",
     "users",
     "tokens",
+    "orgs",
+    "vaults",
     "audit",
 )
 GROUPS = (*ANSWERING_GROUPS, *MANAGEMENT_GROUPS)
@@ -76,6 +79,9 @@ class Toolbox:
 
     def offer(self, name: str) -> Tool | None:
         tool = self.find(name)
+        if tool and tool.needs_vault:
+            level: Level = "write" if tool.effect == "change" else "read"
+            tool = tool if any(vault.allows(level) for vault in self._context.vaults()) else None
         return tool if tool and self._context.actor.can(*self.needs(tool)) else None
 
     def offered(self) -> list[Tool]:

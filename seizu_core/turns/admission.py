@@ -1,14 +1,17 @@
 """Admits a turn: a new question, the user's own read, or the rest of a paused turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from seizu_core.access.audit import AuditLog
+from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import Actor
 from seizu_core.access.users import limited
 from seizu_core.agent.transcript import open_calls
 from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.graph.rows import RowLimits
+from seizu_core.knowledge.vaults import effective_vaults
 from seizu_core.messages import UserMessage, call_key
 from seizu_core.models.lineup import Lineup
 from seizu_core.results import Confirmation
@@ -74,10 +77,15 @@ def open_session(workspace: Workspace, session_id: str) -> Session:
 
 
 def save_turn(workspace: Workspace, order: Order, question: UserMessage, model: str | None) -> None:
-    sessions, lineup = workspace.sessions, order.lineup
+    sessions, lineup, actor = workspace.sessions, order.lineup, actor_for(workspace, order)
     with workspace.database.transaction():
+        if lineup:
+            Organisations(workspace.database).take_turn(
+                actor, workspace.settings.seizu_monthly_turns
+            )
         if order.new_title is not None:
-            sessions.create(order.session_id, order.new_title, order.graph, order.origin)
+            about = (order.new_title, order.graph, order.origin, order.vault_ids)
+            sessions.create(order.session_id, *about)
         else:
             sessions.title_if_bare(order.session_id, question.text)
         if lineup and lineup.profile_id:
@@ -87,7 +95,7 @@ def save_turn(workspace: Workspace, order: Order, question: UserMessage, model: 
         asked = f"Ask {model or 'the saved queries'} about"
         summary = f"{'Run a query on' if order.read else asked} {order.graph}"
         AuditLog(workspace.database).add(
-            *("send", actor_for(workspace, order), "ask", summary, order.session_id),
+            *("send", actor, "ask", summary, order.session_id),
             turn_id=order.turn_id,
             bypass=order.bypass,
         )
@@ -95,14 +103,27 @@ def save_turn(workspace: Workspace, order: Order, question: UserMessage, model: 
 
 def actor_for(workspace: Workspace, order: Order) -> Actor:
     """Approving must not lift the question's --role, or bring back what that has lost since."""
-    actor = workspace.actor()
+    actor = replace(workspace.actor(), org=order.org).within_vaults(order.vault_ids)
     if not order.asked_in or (pause := workspace.turns.pause(order.asked_in)) is None:
         return actor
     try:
         actor = limited(actor, lambda: workspace.database, pause.limit) if pause.limit else actor
     except NotFoundError:
         raise PermissionDeniedError(f"The role {pause.role}, which asked, was deleted.") from None
+    actor = actor.within_vaults(pause.vault_ids)
     return actor.within(pause.role, frozenset(pause.permissions), actor.limit)
+
+
+def scoped_actor(
+    workspace: Workspace, session: Session | None, wanted: Sequence[str] | None
+) -> Actor:
+    """In the session's organisation, and with no more vaults than it and the question leave."""
+    actor = workspace.actor()
+    if session:
+        actor = replace(actor, org=session.org_id).within_vaults(session.vault_ids)
+    if wanted is None:
+        return actor
+    return actor.within_vaults(v.id for v in effective_vaults(workspace.database, actor, wanted))
 
 
 def _asking(workspace: Workspace, question: Question, id_: str, session: Session | None) -> Order:
@@ -120,13 +141,14 @@ def _asking(workspace: Workspace, question: Question, id_: str, session: Session
     if lineup and question.budget_usd:
         cap = min(question.budget_usd, lineup.cost_cap_usd or question.budget_usd)
         lineup = lineup.model_copy(update={"cost_cap_usd": cap})
+    actor = scoped_actor(workspace, session, question.vault_ids)
     if session:
         close_open_turn(workspace.database, id_)
     return Order(
         session_id=id_,
         turn_id=new_id(),
         graph=graph,
-        question=UserMessage(text=text, piped=piped),
+        question=UserMessage(text=text, piped=piped, images=[*question.images]),
         new_title=None if session else question.title or text,
         lineup=lineup,
         effort=question.selection.effort,
@@ -135,6 +157,8 @@ def _asking(workspace: Workspace, question: Question, id_: str, session: Session
         read=question.read,
         origin=question.origin,
         timeout_seconds=question.timeout_seconds,
+        org=actor.org,
+        vault_ids=None if actor.vaults is None else sorted(actor.vaults),
     )
 
 
@@ -146,8 +170,8 @@ def _check_continuation(latest: StoredTurn | None, turn_id: str) -> None:
 def _check_read(workspace: Workspace, name: str) -> None:
     context = workspace.tool_context(workspace.actor(), None, RowLimits(1))
     tool = Toolbox(context, for_agent=True).get(name)
-    if tool.effect != "read" or not tool.needs_graph:
-        raise UsageError(f"{name} does not read the graph.")
+    if tool.effect != "read" or not (tool.needs_graph or tool.needs_vault):
+        raise UsageError(f"{name} does not read the graph or a vault.")
     for permission in tool.permissions:
         workspace.require(permission, to=f"use {name}")
 
@@ -163,6 +187,8 @@ def _resuming(workspace: Workspace, confirmation_id: str, session: Session) -> O
         graph=workspace.still_offered(session.graph),
         question=None,
         asked_in=asked.turn_id,
+        org=session.org_id,
+        vault_ids=session.vault_ids,
     )
     actor_for(workspace, order)
     if turn and _waits_for(turn, asked):

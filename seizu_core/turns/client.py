@@ -1,6 +1,6 @@
 """The client that programs hold."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from seizu_core.graph.rows import DEFAULT_ROW_LIMIT
@@ -22,8 +22,13 @@ class Client(Protocol):
         effort: str | None = None,
         context: str = "",
         bypass_confirmations: bool = False,
+        vault_ids: Sequence[str] | None = None,
+        attachments: Mapping[str, bytes] | None = None,
     ) -> Turn:
-        """Start a turn, in a new session unless `session_id` names one."""
+        """Start a turn, in a new session unless `session_id` names one.
+
+        `vault_ids` only narrows the vaults. `attachments` has each file's content by its name.
+        """
         ...
 
     async def decide(

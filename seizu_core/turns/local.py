@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -59,13 +59,24 @@ class LocalClient(LocalRecords):
         effort: str | None = None,
         context: str = "",
         bypass_confirmations: bool = False,
+        vault_ids: Sequence[str] | None = None,
+        attachments: Mapping[str, bytes] | None = None,
     ) -> Turn:
-        from seizu_core.turns.order import Question
+        from seizu_core.turns.order import Question, attached
         from seizu_core.turns.selection import Selection
 
         selection = Selection(model, profile, effort)
         return self._start(
-            Question(question, context, graph, session_id, selection, bypass_confirmations)
+            Question(
+                question,
+                context,
+                graph,
+                session_id,
+                selection,
+                bypass_confirmations,
+                vault_ids=vault_ids,
+                attachments=attached(attachments),
+            )
         )
 
     def run_read(

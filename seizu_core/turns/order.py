@@ -1,12 +1,16 @@
 """What is asked of a turn, and the order that admission makes of it."""
 
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from seizu_core.access.permissions import DEFAULT_ORG
 from seizu_core.frozen import Frozen
 from seizu_core.messages import UserMessage
 from seizu_core.models.lineup import Lineup
 from seizu_core.store.sessions import Origin
+from seizu_core.text import valid_unicode
 from seizu_core.turns.selection import Selection
 
 CONTINUE = "Continue your last response exactly where it stopped, and repeat nothing."
@@ -15,6 +19,18 @@ CONTINUE = "Continue your last response exactly where it stopped, and repeat not
 class Call(Frozen):
     tool: str
     arguments: dict[str, Any] = {}
+
+
+class Attachment(Frozen):
+    name: str
+    content_base64: str
+
+
+def attached(files: Mapping[str, bytes] | None) -> list[Attachment]:
+    return [
+        Attachment(name=valid_unicode(name), content_base64=b64encode(content).decode())
+        for name, content in (files or {}).items()
+    ]
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,11 @@ class Question:
     timeout_seconds: float | None = None
     continues: str | None = None
     """Set if it asks for the rest of the latest reply: to that turn's id, or empty."""
+    vault_ids: Sequence[str] | None = None
+    """Ids or names. They only narrow, and a new session keeps them."""
+    attachments: Sequence[Attachment] = ()
+    images: Sequence[str] = ()
+    """Of the attachments, once they are read."""
 
 
 @dataclass(frozen=True)
@@ -70,3 +91,6 @@ class Order(Frozen):
     """The turn that asked for the approval, whose limits on the role still hold."""
     origin: Origin = "interactive"
     timeout_seconds: float | None = None
+    org: str = DEFAULT_ORG
+    vault_ids: list[str] | None = None
+    """The most that it may use. Grants are looked at afresh for each call."""

@@ -48,7 +48,7 @@ async def first_prompt(
     briefing = await brief(tools, question.text, history, window)
     if isinstance(start, UserMessage):
         start = question.model_copy(update={"briefing": briefing.text, "briefed": briefing.covers})
-    return start, Prompt(system_prompt(workspace.settings), briefing.tools, history)
+    return start, Prompt(system_prompt(tools), briefing.tools, history)
 
 
 def _affordable(ledger: Ledger, choice: ModelChoice) -> float:

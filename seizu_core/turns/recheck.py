@@ -1,10 +1,12 @@
 """Reruns a session's evidence, with no model."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from seizu_core.errors import QueryError, UsageError
+from seizu_core.errors import NotFoundError, QueryError, UsageError
 from seizu_core.evidence.drift import Comparison, compare
 from seizu_core.graph.rows import RowLimits
+from seizu_core.knowledge.vaults import NoValidVaultError
 from seizu_core.results import Evidence
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
@@ -20,15 +22,14 @@ async def recheck(client: FrontEndClient, session: Session, graph: str | None) -
         raise UsageError(f"Session {session.id} holds no query, so there is nothing to recheck.")
     comparisons = []
     for before in evidence:
-        # The stored Cypher, not the saved query of that name, which may have been edited since.
-        arguments = {"query": before.query, "params": before.params}
+        tool, arguments = same_read(before)
         limits = RowLimits(max(MAX_ROWS, len(before.rows)))
         try:
             now = await client.read_with_tool(
-                "graph__query", arguments, graph=graph or session.graph, limits=limits
+                tool, arguments, graph=graph or session.graph, limits=limits
             )
             comparisons.append(compare(before, now))
-        except QueryError as error:
+        except (QueryError, NotFoundError, NoValidVaultError) as error:
             failed = Comparison(
                 id=before.id, status="failed", reason=str(error), query=before.query
             )
@@ -36,10 +37,17 @@ async def recheck(client: FrontEndClient, session: Session, graph: str | None) -
     return comparisons
 
 
+def same_read(before: Evidence) -> tuple[str, dict[str, Any]]:
+    """The stored Cypher, not the saved query of that name, which may have been edited since."""
+    if before.vault_ids:
+        return before.tool, before.arguments | {"vault_ids": before.vault_ids}
+    return "graph__query", {"query": before.query, "params": before.params}
+
+
 def _worth_rerunning(turns: Sequence[StoredTurn]) -> Iterator[Evidence]:
     """Every query but the mistakes that the model went on to correct."""
     for turn in turns:
         corrected = turn.result is not None and turn.result.outcome == "success"
         for evidence in turn.evidence:
-            if evidence.query and not (corrected and evidence.inconclusive):
+            if (evidence.query or evidence.vault_ids) and not (corrected and evidence.inconclusive):
                 yield evidence

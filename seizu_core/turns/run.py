@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -16,7 +16,7 @@ from seizu_core.agent.transcript import Transcript
 from seizu_core.budget.ledger import Ledger
 from seizu_core.context.history import History
 from seizu_core.context.tokens import BYTES_PER_TOKEN
-from seizu_core.errors import SeizuError
+from seizu_core.errors import PermissionDeniedError, SeizuError
 from seizu_core.events import Emit, ErrorEvent, NoticeEvent, StartEvent
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
@@ -33,7 +33,7 @@ from seizu_core.tools.context import Conversation, ToolContext
 from seizu_core.tools.toolbox import Toolbox
 from seizu_core.turns.admission import actor_for, admitted, save_turn
 from seizu_core.turns.conclusion import conclude
-from seizu_core.turns.order import Order, Request
+from seizu_core.turns.order import Order, Question, Request
 from seizu_core.turns.preparation import first_prompt, idle_choices, open_ledger
 from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
@@ -44,6 +44,10 @@ if TYPE_CHECKING:
 Start: TypeAlias = UserMessage | StoredTurn
 """A new question, or a paused turn."""
 OWN_READ = RowLimits(rows=1000, bytes=8_000_000)
+
+
+class AccessLostError(SeizuError):
+    code = "access_lost"
 
 
 @dataclass
@@ -57,8 +61,16 @@ class Hosting:
 
 
 async def run_here(workspace: Workspace, request: Request, emit: Emit) -> TurnResult:
-    with admitted(workspace, request) as order:
+    with admitted(workspace, await with_attachments(workspace, request)) as order:
         return await Run(workspace, order, emit).turn()
+
+
+async def with_attachments(workspace: Workspace, request: Request) -> Request:
+    if not (isinstance(request, Question) and request.attachments):
+        return request
+    from seizu_core.turns.attachments import with_attachments_read
+
+    return await with_attachments_read(workspace, request)
 
 
 def start_event(order: Order, model: str | None) -> StartEvent:
@@ -128,7 +140,7 @@ class Run:
         elif order.asked_in:
             work = carry_out(actions, transcript, emit)
         else:
-            work = answer_without_model(tools.library.catalogue, actions, transcript, emit)
+            work = answer_without_model(tools, actions, transcript, emit)
         return await self._conduct(work, transcript, schema, None)
 
     async def _with_model(self, start: Start, lineup: Lineup, models: ModelPool) -> TurnResult:
@@ -193,7 +205,16 @@ class Run:
             text_chars=result_bytes,
             is_headless=self._order.origin != "interactive",
         )
-        return replace(tools, checkpoint=self._hosting.checkpoint) if self._hosting else tools
+        return replace(tools, checkpoint=self._checkpoint) if self._hosting else tools
+
+    def _checkpoint(self) -> None:
+        """Nobody but its user can stop a turn, so taking their access away has to."""
+        assert self._hosting
+        self._hosting.checkpoint()
+        with suppress(PermissionDeniedError):
+            if actor_for(self._workspace, self._order).can(*self._actor.permissions):
+                return
+        raise AccessLostError("Your access was changed during this turn, so it was stopped.")
 
     def _actions(
         self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]
@@ -242,6 +263,7 @@ class Run:
                 permissions=sorted(self._actor.permissions),
                 caveats=transcript.caveats,
                 is_partial=transcript.is_partial,
+                vault_ids=None if self._actor.vaults is None else sorted(self._actor.vaults),
             )
         except asyncio.CancelledError:
             error = self._hosting.why_stopped if self._hosting else STOPPED

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from seizu_core.extensions.library import Library
     from seizu_core.graph.reader import GraphReader
     from seizu_core.graph.rows import RowLimits
+    from seizu_core.knowledge.meanings import Meanings
     from seizu_core.models.profiles import Commit, Profiles
     from seizu_core.store.database import Database
     from seizu_core.store.records import Write
@@ -46,7 +48,7 @@ class Workspace:
     def sessions(self) -> Sessions:
         from seizu_core.store.sessions import Sessions
 
-        return Sessions(self.database, self.actor().id)
+        return Sessions(self.database, (actor := self.actor()).id, actor.org)
 
     @cached_property
     def turns(self) -> Turns:
@@ -66,6 +68,12 @@ class Workspace:
 
         return Library(self.database, self.settings.folders.cache)
 
+    @cached_property
+    def meanings(self) -> Meanings:
+        from seizu_core.knowledge.meanings import Meanings
+
+        return Meanings(self.database, self.settings)
+
     def start_tracing(self) -> None:
         """Until it is closed."""
         if self.settings.telemetry_enabled and self.settings.telemetry_otlp_endpoint:
@@ -78,7 +86,14 @@ class Workspace:
         from seizu_core.access.users import acting
 
         user, role = self.settings.seizu_user or LOCAL_USER, self.settings.seizu_role
-        return acting(lambda: self.database, user, role)
+        actor = acting(lambda: self.database, user, role)
+        if not self.settings.seizu_org:
+            return actor
+        from seizu_core.access.organisations import Organisations
+
+        return replace(
+            actor, org=Organisations(self.database).own(actor.id, self.settings.seizu_org).id
+        )
 
     def target(self, named: str | None) -> str:
         """The graph of that name, or the usual one, as a session would store it."""
@@ -129,7 +144,14 @@ class Workspace:
         from seizu_core.tools.context import ToolContext
 
         return ToolContext(
-            self.settings, self.database, actor, self.library, reader, limits, graphs=self
+            self.settings,
+            self.database,
+            actor,
+            self.library,
+            reader,
+            limits,
+            lambda: self.meanings,
+            graphs=self,
         )
 
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader:

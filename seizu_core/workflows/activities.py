@@ -45,14 +45,16 @@ async def ask_agent(task: Task) -> Done:
         title=f"{shorten(task.plan.name, 60)} (run {run.number})",
         timeout_seconds=guest.settings.seizu_schedule_timeout_seconds,
     )
-    # Not Host.run_headless: the run must know its session even if this process dies.
     job, _ = admit(guest, question, f"run:{run.id}:{name}")
+    # The run must know its session even if this process dies.
     begun = Done(status="running", session_id=job.session_id)
     Runs(guest.database).save_activity(run.id, name, begun)
     if (result := await task.host.run(job.id)) is None:
         return Done(status="failure", errors=[STOPPED])
+    # The model may say so, but a row that lies beyond the cut would never be news.
+    is_cut = result.outcome == "success" and any(c.code == "truncated" for c in result.caveats)
     return Done(
-        status=result.outcome,
+        status="partial" if is_cut else result.outcome,
         summary=shorten(result.answer, 200),
         errors=result.errors,
         output={

@@ -5,6 +5,8 @@ import logging
 from contextlib import suppress
 from typing import get_args
 
+from pydantic import TypeAdapter
+
 from seizu_core.access.users import Identity
 from seizu_core.errors import BlockedError, SeizuError, StoreError
 from seizu_core.hosting.guest import Guest
@@ -99,7 +101,7 @@ class Engine:
         if not self._runs.begin_activity(run, activity.output):
             return
         who, workspace = run.identity, self._host.workspace
-        guest = Guest(workspace, Identity(who["user_id"], (*who["roles"],), (*who["scopes"],)))
+        guest = Guest(workspace, TypeAdapter(Identity).validate_python(who))
         source = next((a for each in plan.stages for a in each if a.output == activity.input), None)
         given = earlier.get(activity.input or "")
         task = Task(self._host, guest, run, plan, activity, source, given)

@@ -67,7 +67,7 @@ def of_query(now: Evidence, told: Told) -> tuple[News | None, Told]:
 def of_chat(done: Done, evidence: list[Evidence], told: Told) -> tuple[News | None, Told]:
     """A model words its answer anew each time, so the rows that it read are what is compared."""
     assert done.output is not None
-    reads = [each for each in evidence if each.query is not None]
+    reads = [each for each in evidence if each.query is not None or each.vault_ids]
     before = [Evidence(**each) for each in told.get("reads", ())]
     is_doubtful = done.status != "success" or any(each.inconclusive for each in reads[-1:])
     trouble = f"incomplete {done.status}" * is_doubtful

@@ -10,6 +10,7 @@ from seizu_core.results import Evidence
 from seizu_core.store.calls import SessionSpending
 from seizu_core.store.sessions import Session, new_id
 from seizu_core.text import shorten
+from seizu_core.turns.admission import scoped_actor
 from seizu_core.turns.selection import Selection, Standing
 from seizu_server.routes.common import (
     LARGEST,
@@ -30,6 +31,7 @@ router = resource("sessions")
 class NewSession(Body):
     title: str = Field(default="", description="Default: its first question.")
     graph: str | None = None
+    vault_ids: list[str] | None = None
 
 
 class Renaming(Body):
@@ -58,7 +60,8 @@ async def list_sessions(guest: TheGuest, page: ThePage, search: str | None = Non
 @router.post("/chat/sessions", status_code=201)
 async def create_session(guest: TheGuest, body: NewSession | None = None) -> Session:
     body = body or NewSession()
-    guest.sessions.create(id_ := new_id(), body.title, guest.target(body.graph))
+    vaults = scoped_actor(guest, None, body.vault_ids).vaults
+    guest.sessions.create(id_ := new_id(), body.title, guest.target(body.graph), vault_ids=vaults)
     return guest.sessions.get(id_)
 
 

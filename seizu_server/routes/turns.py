@@ -1,6 +1,6 @@
 """Starting, following and stopping turns."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from typing import Annotated, Literal, Self
 
@@ -12,13 +12,22 @@ from seizu_core.frozen import Frozen
 from seizu_core.hosting.guest import Guest
 from seizu_core.store.jobs import Job
 from seizu_core.turns.admission import MAX_CONTEXT_CHARS, MAX_QUESTION_CHARS
-from seizu_core.turns.order import CONTINUE, Call, Question, Request, Resumption
+from seizu_core.turns.order import CONTINUE, Attachment, Call, Question, Request, Resumption
 from seizu_core.turns.selection import Selection
 from seizu_server.problems import LogExpiredError
-from seizu_server.routes.common import LARGEST, Body, TheGuest, TheServer, TheSession, resource
+from seizu_server.routes.common import (
+    LARGEST,
+    Body,
+    Json,
+    TheGuest,
+    TheServer,
+    TheSession,
+    resource,
+)
 from seizu_server.state import Server
 
 router = resource("turns")
+STREAM: dict[int | str, Json] = {200: {"content": {"text/event-stream": {}}}}
 
 
 class NewTurn(Body):
@@ -32,6 +41,8 @@ class NewTurn(Body):
     context: str = Field("", description=f"Data: up to {MAX_CONTEXT_CHARS:,} characters.")
     read: Call | None = Field(None, description="Run this read for the user, with no model.")
     graph: str | None = None
+    vault_ids: list[str] | None = Field(None, description="They only narrow. [] is no vault.")
+    attachments: list[Attachment] = []
     bypass_confirmations: bool = False
     model_profile_id: str | None = None
     model: str | None = None
@@ -58,6 +69,8 @@ class NewTurn(Body):
             *(session_id, Selection(self.model, self.model_profile_id, self.reasoning_effort)),
             bypass=self.bypass_confirmations,
             read=self.read,
+            vault_ids=self.vault_ids,
+            attachments=self.attachments,
             budget_usd=self.budget_usd,
             continues=(self.continue_message_id or "") if self.continue_response else None,
         )
@@ -103,7 +116,7 @@ async def get_active_turn(server: TheServer, session: TheSession) -> ActiveTurn 
 @router.get(
     "/chat/turns/{turn_id}/stream",
     response_class=Response,
-    responses={200: {"content": {"text/event-stream": {}}}},
+    responses=STREAM,
 )
 async def stream_turn(
     server: TheServer,
@@ -112,12 +125,7 @@ async def stream_turn(
     last_event_id: Annotated[int, Header(ge=0, le=LARGEST)] = 0,
 ) -> Response:
     """Each event as `ask --stream-json` prints it, with ids from 1. The last is `done`."""
-    job = server.control.job(guest, turn_id)
-    if not job.has_log:
-        raise LogExpiredError("That turn's log has expired.", hint="Its history has the answer.")
-    every = server.settings.seizu_stream_keepalive_seconds
-    frames = _frames(server, job, last_event_id)
-    return EventSourceResponse(frames, ping=every, sep="\n", send_timeout=60)
+    return stream_of(server, server.control.job(guest, turn_id), last_event_id)
 
 
 @router.post("/chat/turns/{turn_id}/cancel", status_code=204)
@@ -136,8 +144,17 @@ async def _start(
     return Admitted(turn_id=job.id, thread_id=job.session_id, status=status)
 
 
-async def _frames(server: Server, job: Job, after: int) -> AsyncIterator[bytes]:
-    with server.metrics.streams.track_inprogress():
-        async with aclosing(server.host.log.follow(job.id, after)) as pages:
-            async for page in pages:
-                yield "".join(f"id: {number}\ndata: {body}\n\n" for number, body in page).encode()
+def stream_of(
+    server: Server, job: Job, after: int, is_wanted: Callable[[str], bool] = bool
+) -> Response:
+    async def frames() -> AsyncIterator[bytes]:
+        with server.metrics.streams.track_inprogress():
+            async with aclosing(server.host.log.follow(job.id, after)) as pages:
+                async for page in pages:
+                    wanted = (each for each in page if is_wanted(each[1]))
+                    yield "".join(f"id: {id_}\ndata: {body}\n\n" for id_, body in wanted).encode()
+
+    if not job.has_log:
+        raise LogExpiredError("That turn's log has expired.", hint="Its history has the answer.")
+    every = server.settings.seizu_stream_keepalive_seconds
+    return EventSourceResponse(frames(), ping=every, sep="\n", send_timeout=60)

@@ -20,6 +20,7 @@ class NewToken(Body):
     role: str | None = None
     scopes: list[str] | None = None
     expires_in_days: float | None = None
+    vaults: list[str] | None = None
     label: str = ""
 
 

@@ -1,6 +1,7 @@
 """The Runner that has any worker do a step."""
 
 import asyncio
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ from temporalio.client import WorkflowFailureError, WorkflowHandle
 from temporalio.exceptions import TemporalError
 from temporalio.service import RPCError
 
-from seizu_core.errors import SeizuError
+from seizu_core.errors import SeizuError, ServerUnavailableError
 from seizu_core.hosting.host import Host
 from seizu_core.orchestration.runner import StepRef
 from seizu_core.store.steps import Steps
@@ -31,7 +32,7 @@ class Fleet:
         seconds = workspace.settings.chat_orchestrator_distributed_step_timeout_seconds
         ticket = StepTicket(job_id, number, traceparent(), self._link.limits(seconds))
         self._host.log.flush()  # So that the step's start comes before what it does.
-        handle = await self._link.start("seizu-chat-fanout", f"{job_id}:{number}", "steps", ticket)
+        handle = await self._started(ticket)
         try:
             await _ended(handle)
         except WorkflowFailureError:
@@ -42,6 +43,20 @@ class Fleet:
                     await handle.cancel()
                     await handle.result()
             raise
+
+    async def _started(self, ticket: StepTicket) -> WorkflowHandle[Any, Any]:
+        """Its turn outlasts an outage of up to one heartbeat's timeout, so this does too."""
+        id_, deadline = (
+            f"{ticket.job_id}:{ticket.number}",
+            time.monotonic() + ticket.limits.heartbeat_seconds,
+        )
+        while True:
+            try:
+                return await self._link.start("seizu-chat-fanout", id_, "steps", ticket)
+            except ServerUnavailableError:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.5)
 
 
 async def _ended(handle: WorkflowHandle[Any, Any]) -> None:

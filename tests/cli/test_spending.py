@@ -14,7 +14,8 @@ PRICES = "local-model input=10 output=30 cache_read=1"
 
 def test_a_looping_model_stops_at_the_budget_with_exit_3(seizu, model_env):
     model_env.always(looping)
-    ran = seizu("ask", "--demo", "--budget", "0.06", "Which?", SEIZU_MODEL_FACTS=PRICES)
+    asked = ("ask", "--demo", "--no-vaults", "--budget", "0.06", "Which?")
+    ran = seizu(*asked, SEIZU_MODEL_FACTS=PRICES)
     assert (ran.code, ran.out) == (3, "Three so far [E1].\n")
     assert "The budget of $0.06" in ran.remarks[0]
     receipt = ran.err.splitlines()[-1]

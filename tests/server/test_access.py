@@ -16,7 +16,7 @@ from tests.support.waiting import wait_until
 
 OPEN = {"/healthz", "/readyz", "/api/v1/config"}
 FOR_ANY_USER = {"GET /metrics", "GET /me", "GET /tools", "GET /usage", "GET /graph"}
-OWNED = r"\{(thread|turn|confirmation|batch|report)_id\}|/chat/schedules/\{"
+OWNED = r"\{(thread|turn|confirmation|batch|report|vault|document)_id\}|/chat/schedules/\{"
 PROFILE = {"name": "p", "primary": {"model_id": "m"}}
 DAILY = {"type": "cron", "cron": "0 9 * * *"}
 BODIES = {
@@ -29,6 +29,11 @@ BODIES = {
     r"/queries": {"query": PUBLIC},
     r"/reports.*/versions$": {"config": CONFIG},
     r"/(reports|users)$": {"name": "n"},
+    r"/vaults$": {"name": "n"},
+    r"/grants/": {"access": "read"},
+    r"/documents$": {"name": "a.md", "content_base64": "QQ=="},
+    r"/search$": {"query": "keys"},
+    r"/completions$": {"message": "Why?"},
     r"/tokens$": {"user": "eve"},
     r"/(call|preview)$": {"arguments": {"name": "n"}},
     r"/chat/schedules(/\{schedule_id\})?$": {"name": "s", "prompt": "Why?", "schedule": DAILY},
@@ -48,7 +53,12 @@ def test_every_route_refuses_no_token_a_wrong_user_and_a_low_role(alone, provide
     run_apart(alone.operator, "roles__create", name="nothing", permissions=[])
     ids = turn | {name: asked[name] for name in ("confirmation_id", "batch_id")}
     ids |= {"report_id": ana.post("/reports", json={"name": "Mine"}).json()["id"]}
+    ids |= {"vault_id": ana.post("/vaults", json={"name": "mine"}).json()["id"]}
+    note = ana.post(f"/vaults/{ids['vault_id']}/documents", json=BODIES["/documents$"])
+    chat = ana.post("/chat/schedules", json={"name": "s", "prompt": "Why?", "schedule": DAILY})
+    ids |= {"document_id": note.json()["id"], "schedule_id": chat.json()["id"]}
     ids |= {"evidence_id": "E1", "version": 1, "name": "spaces__create", "graph": "demo"}
+    alone.api("bob").post("/vaults", json={"name": "bobs"})
     callers = {
         "no token": httpx.Client(),
         "a wrong token": alone.api(token=ana.token[:-3] + "abc"),

@@ -8,6 +8,7 @@ from tests.support.acting import new_space
 from tests.support.analyst import analyst_at
 from tests.support.asking import PUBLIC, PUBLIC_ROWS, querying
 from tests.support.fake_provider import Reply
+from tests.support.vaults import KEYS
 from tests.support.waiting import Withheld
 
 
@@ -41,6 +42,8 @@ def test_commands_use_the_server_and_keep_nothing_here(alone, provider, seizu, t
 
     for ran, code, said in (
         (remote("graph", "remove", "x"), 2, "--server none"),
+        (remote("query", PUBLIC, SEIZU_GRAPH="staging"), 2, "does not offer that graph"),
+        (remote("ask", "Why?", CHAT_RUN_COST_BUDGET_USD="0.0001"), 3, "budget"),
         (remote("--as", "bob", "sessions"), 2, "--as"),
         (remote("sessions", SEIZU_TOKEN=""), 4, "SEIZU_TOKEN"),
         (remote("sessions", SEIZU_TOKEN="a\nb"), 2, "SEIZU_TOKEN"),
@@ -86,16 +89,24 @@ async def test_the_app_leaves_a_turn_running_and_takes_it_up_again(alone, provid
 
 
 @pytest.mark.services
-def test_a_home_moves_into_postgres_whole(seizu, model_env, database_url):
+def test_a_home_moves_into_postgres_whole(
+    seizu, model_env, database_url, embeddings, tmp_path, monkeypatch
+):
     model_env.script(querying(PUBLIC), Reply(calls=[new_space()]), Reply("Made [E1]."))
     assert seizu("profiles", "create", "usual", "-m", "local-model").code == 0
     (waiting,) = seizu("ask", "--demo", "--json", "Make a space").json["confirmations"]
+    (tmp_path / "keys.md").write_text(KEYS)
+    for name, value in embeddings.settings.items():
+        monkeypatch.setenv(name.upper(), str(value))
+    assert [seizu("vault", *a).code for a in (("create", "v"), ("add", "v", "keys.md"))] == [0, 0]
     views = [("sessions", "show"), ("audit",), ("usage",), ("profiles",), ("confirmations",)]
     before = [seizu(*view, "--json").out for view in views]
     moved = {"SEIZU_DATABASE_URL": database_url}
     assert seizu("database", "move", "--json", **moved).json["rows"]["sessions"] == 1
     assert [seizu(*view, "--json", **moved).out for view in views] == before
     assert seizu("confirmations", "approve", waiting["id"], **moved).code == 0
+    (hit,) = seizu("vault", "search", "--json", "renew credentials", **moved).json
+    assert (hit["title"], len(embeddings.sent)) == ("Key rotation", 2)
     again = seizu("database", "move", **moved)
     assert (again.code, "already holds" in again.err) == (2, True)
     assert json.loads(before[-1]) == seizu("confirmations", "--json").json

@@ -1,5 +1,6 @@
 """Real processes that are killed, and real services that restart."""
 
+import json
 import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Reply
 from tests.support.planning import COMPLEX, finding, goal_of, step
 from tests.support.services import new_database, running_postgres, running_temporal
-from tests.support.waiting import wait_until
+from tests.support.waiting import Withheld, wait_until
 
 WORDS = [f"word{number} " for number in range(200)]
 SHORT_LEASE = {"seizu_turn_lease_seconds": 3}
@@ -163,6 +164,23 @@ def test_temporal_is_down_and_the_same_key_gets_through_once(team, provider):
         assert (expired.status_code, expired.headers["X-Seizu-Chat-Admission"]) == (503, "expired")
         assert len(provider.requests) == 1
         assert temporal.histories(team.settings["temporal_task_queue"], namespace="other")
+        team.close()
+
+
+@pytest.mark.services
+def test_a_plan_waits_for_a_temporal_that_is_restarting(team, planning):
+    model = planning(step("a"), step("b"))
+    model.planner = held = Withheld(Reply(json.dumps({"steps": model.plans[0]})))
+    with running_temporal() as temporal:
+        api = team.start(temporal_address=temporal.address).api()
+        events = api.events(api.start(COMPLEX))
+        wait_until(lambda: model.requests("planner"))
+        temporal.stop()
+        held.release()
+        next(event for event in events if event["type"] == "step")
+        assert api.get(f"{team.url}/readyz").status_code == 503  # As long as one attempt takes.
+        temporal.start()
+        assert [*events][-1]["result"]["outcome"] == "success"
         team.close()
 
 

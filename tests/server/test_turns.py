@@ -40,6 +40,11 @@ def test_a_key_admits_one_turn_and_a_session_runs_one(deployment, provider):
     assert len(provider.requests) == 1
     api.result(api.start("My title", other))
     assert api.get(f"/chat/sessions/{other}").json()["title"] == "My title"
+    for key in (f"twin-key-{n}" for n in range(5)):
+        with ThreadPoolExecutor(2) as pool:
+            twins = [pool.submit(a.send_turn, thread=other, idempotency_key=key) for a in apis]
+        assert sorted(twin.result().status_code for twin in twins) == [200, 201]
+        api.result(twins[0].result().json())
 
 
 def test_a_stream_resumes_anywhere_and_its_log_expires_but_not_the_history(alone, provider):
@@ -111,6 +116,17 @@ def test_a_stop_that_is_saved_lets_no_further_action_run(alone, provider):
     held.release()
     assert api.result(turn)["errors"][0]["code"] == "interrupted"
     assert api.post("/tools/spaces__list/call", json={}).json()["result"]["spaces"] == []
+
+
+def test_archiving_a_user_ends_their_turn_before_its_next_action(alone, provider):
+    provider.always(held := Withheld(Reply(calls=[new_space()])))
+    bob, admin = alone.start().api("bob"), alone.api(role="admin")
+    next(events := bob.events(bob.start(bypass_confirmations=True)))
+    wait_until(lambda: provider.requests)
+    admin.patch("/users/bob", json={"archived": True})
+    held.release()
+    assert [*events][-1]["result"]["errors"][0]["code"] == "access_lost"
+    assert admin.post("/tools/spaces__list/call", json={}).json()["result"]["spaces"] == []
 
 
 def test_a_turn_that_is_admitted_and_cannot_begin_is_recorded(alone):

@@ -103,7 +103,9 @@ def _after_front_matter(text: str, draft: Draft) -> str:
     for name in _DATE_FIELDS:
         draft.offer_date(fields.get(name, ""))
     _find_links(found[2], draft)
-    draft.add(found[2], CODE)
+    # The title and the date are in every result. Alone, they would be a passage that says nothing.
+    if fields.keys() - {"title", "date"} or len(found[2].strip().splitlines()) > len(fields):
+        draft.add(found[2], CODE)
     return text[found.end() :]
 
 

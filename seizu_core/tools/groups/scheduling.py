@@ -1,9 +1,9 @@
 """What the tools for scheduled queries and for scheduled chats do alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from seizu_core.errors import GraphUnavailableError, NotFoundError, UsageError
 from seizu_core.graph.cypher.guard import Guard
@@ -13,7 +13,7 @@ from seizu_core.schedules.due import Trigger
 from seizu_core.schedules.history import described_run, forget, give_up
 from seizu_core.store.diffs import diff_of
 from seizu_core.store.records import ConflictError, Record, Records, Write, checked_name, pick
-from seizu_core.store.runs import Runs
+from seizu_core.store.runs import Run, Runs
 from seizu_core.store.sessions import new_id
 from seizu_core.text import shorten, timestamp
 from seizu_core.tools.context import Edit, ToolContext
@@ -27,6 +27,8 @@ MOST_FOR_A_USER = 50
 When = Annotated[Json | None, "Such as {type: cron, cron: '0 9 * * *', timezone: UTC}."]
 Watches = Annotated[list[Json] | None, "Instead of schedule: {grouptype, syncedtype, groupid}."]
 Actions = Annotated[list[Json] | None, "{action_type: slack|webhook, action_config: {destination}}"]
+
+_WITHHELD = "Its cause is shown to those who may run queries."
 
 
 class Shelf:
@@ -53,7 +55,7 @@ class Shelf:
 
     def runs(self, reference: str) -> Json:
         found = Runs(self._db).newest(self._readable(reference).id)
-        return {"runs": [described_run(self._db, run) for run in found]}
+        return {"runs": [self._described(run) for run in found]}
 
     def run(self, reference: str, run_id: str) -> Json:
         record = self._readable(reference)
@@ -168,20 +170,31 @@ class Shelf:
         sees_all = self._context.actor.can("chat:schedule:read_all")
         return (self._records.find(reference) if sees_all else None) or self._own(reference)
 
+    def _described(self, run: Run) -> Json:
+        found = described_run(self._db, run)
+        for part in (found, *found["activities"]):
+            part["errors"] = self._shown(part["errors"])
+        return found
+
+    def _shown(self, errors: Sequence[Any]) -> list[Json]:
+        """An engine's message may quote the value that it failed on."""
+        may_see = self._context.actor.can("query:execute")
+        return [dict(error) | ({} if may_see else {"message": _WITHHELD}) for error in errors]
+
     def _describer(self) -> Callable[[Record], Json]:
         names = {user.id: user.name for user in everyone(self._context)}
 
         def describe(record: Record) -> Json:
             trigger, runs = Trigger(self._db, record), Runs(self._db).newest(record.id)
             due, owner = trigger.due_at(), trigger.schedule.owner.id
-            errors = [dict(error, at=run.created_at) for run in runs for error in run.errors]
+            errors = [dict(e, at=run.created_at) for run in runs for e in self._shown(run.errors)]
             return described(record) | {
                 "kind": record.kind,
                 "owner": names.get(owner, owner),
                 "owner_id": owner,
                 "next_run_at": due and timestamp(due),
                 "problem": trigger.problem,
-                "last_run": described_run(self._db, runs[0]) if runs else None,
+                "last_run": self._described(runs[0]) if runs else None,
                 "last_errors": errors[:5],
             }
 

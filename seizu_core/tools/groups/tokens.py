@@ -1,9 +1,11 @@
 """The tokens__* tools. The agent has none of them."""
 
+from seizu_core.access.permissions import LOCAL_USER
 from seizu_core.access.roles import Roles, checked_permissions, permissions_of
 from seizu_core.access.tokens import Tokens, digest, new_token, state_of
 from seizu_core.access.users import Users
-from seizu_core.errors import UsageError
+from seizu_core.errors import PermissionDeniedError, UsageError
+from seizu_core.knowledge.vaults import one_vault, vaults_to_manage
 from seizu_core.store.records import Record, checked_name, named, pick
 from seizu_core.store.sessions import new_id
 from seizu_core.text import shorten, timestamp
@@ -13,6 +15,7 @@ from seizu_core.tools.tool import Group, Json
 
 GROUP = Group("tokens")
 MOST_DAYS = 3650
+_IS_LOCAL = "Its holder shares the sessions and vaults of whoever runs Seizu on this machine."
 
 
 @GROUP.read("tokens:write", in_chat=False)
@@ -31,6 +34,7 @@ def _create(
     scopes: list[str] | None = None,
     expires_in_days: float = 90,
     label: str = "",
+    vaults: list[str] | None = None,
 ) -> Edit:
     """Make a token, and its user if there is none. The token is shown this once."""
     if not 0 < expires_in_days <= MOST_DAYS:
@@ -52,6 +56,7 @@ def _create(
         "user_id": user_id,
         "role_id": granted.id,
         "scopes": checked_permissions(scopes or ()),
+        "vault_ids": _vault_ids(context, vaults),
         "label": shorten(label, 200),
         "sha256": digest(token),
         "created_at": timestamp(),
@@ -62,8 +67,12 @@ def _create(
         Record.built_in("token", id_, body), {user_id: name, granted.id: granted.name}
     )
     whom = f"{'the new user ' * (owner is None)}{name}"
+    whom += ", who is this machine's own user" * (user_id == LOCAL_USER)
+    warnings = [_IS_LOCAL] * (user_id == LOCAL_USER)
     summary = f"Make the token {id_} for {whom}, with the role {granted.name}"
-    return Edit(summary, [*writes, records.put(id_, body)], lambda: shown | {"token": token})
+    return Edit(
+        summary, [*writes, records.put(id_, body)], lambda: shown | {"token": token}, warnings
+    )
 
 
 @GROUP.change("tokens:write", in_chat=False)
@@ -71,6 +80,17 @@ def _revoke(context: ToolContext, token_id: str) -> Edit:
     """Revoke a token, from its next request on."""
     token = pick(Tokens(context.database).records.latest(), token_id, "token", "tokens")
     return Edit(f"Revoke the token {token.id}", [token.revision(revoked=True)])
+
+
+def _vault_ids(context: ToolContext, named: list[str] | None) -> list[str]:
+    """Empty is no limit, which only a caller who has none can give."""
+    database, actor = context.database, context.actor
+    if not named and actor.vaults is not None:
+        raise PermissionDeniedError("Your token is limited to some vaults, so name some of those.")
+    managed = {v.name.casefold(): v for v in vaults_to_manage(database, actor)}
+    managed |= {vault.id: vault for vault in managed.values()}
+    found = (managed.get(n.casefold()) or one_vault(database, actor, n) for n in named or ())
+    return sorted({vault.id for vault in found})
 
 
 def _check_owner(context: ToolContext, owner: Record, granted: Record) -> None:

@@ -54,7 +54,7 @@ async def test_thinking_steps_down_seldom_and_never_comes_back_in_a_turn(ask, pr
     provider.always(looping)
     await ask(
         chat_llm_reasoning_effort="medium",
-        chat_run_cost_budget_usd=0.1,
+        chat_run_cost_budget_usd=0.11,
         chat_llm_max_auto_actions=100,
     )
     budgets = [r.body.get("thinking", {}).get("budget_tokens", 0) for r in provider.requests]

@@ -85,3 +85,9 @@ async def test_a_chat_notifies_when_its_rows_change_and_not_its_words(office, pr
         provider.always(lambda _, replies=replies: next(replies))
         assert (await office.run(made))["status"] == "success"
     assert [body["answer"] for body in receiver.bodies] == ["Three [E1].", "One [E1]."]
+
+
+async def test_a_chat_whose_rows_were_cut_is_no_all_clear(office_with, provider):
+    provider.script(querying(PUBLIC), Reply("Two are public [E1]."))
+    office = await office_with(chat_tool_result_max_rows=2)
+    assert (await office.run(await office.chat()))["status"] == "partial"

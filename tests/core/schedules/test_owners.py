@@ -96,3 +96,11 @@ async def test_anothers_chat_does_not_exist_and_an_admin_only_reads_it(office):
     assert (await office.on(made, "get"))["owner"] == "ana"
     with pytest.raises(PermissionDeniedError):
         await bo.does("scheduled_chats__list", everyones=True)
+
+
+async def test_a_viewer_is_not_shown_the_value_that_a_query_failed_on(office):
+    made = await office.query("MATCH (b:S3Bucket) RETURN date(b.name)")
+    assert "larkspur" in str((await office.run(made))["errors"])
+    viewer = await office.user("vic", "viewer")
+    seen = [await viewer.on(made, "get"), await viewer.runs(made)]
+    assert ("query_error" in str(seen), "larkspur" in str(seen)) == (True, False)

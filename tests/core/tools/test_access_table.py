@@ -23,6 +23,7 @@ NEW_TOOL = {"tool_id": "more", "description": "More.", "cypher": COUNT}
 ZIP = {"package_base64": packed(plugin_files("other"))}
 QUERY, CHAT, RUN = {"scheduled_query_id": "Count"}, {"scheduled_chat_id": "Daily"}, {"run_id": "1"}
 HOURLY = {"schedule": {"type": "hourly", "interval_hours": 1}}
+VAULT, RECORD, TRASHED = {"vault": "team"}, {"record": ""}, {"record": ""}
 TOKEN = {"token_id": "0123456789ab"}
 
 # The least role that may call it, and arguments with which it succeeds.
@@ -72,6 +73,18 @@ READS = {
     "users__list": (VIEWER, {}),
     "audit__list": (ADMIN, {}),
     "tokens__list": (ADMIN, {}),
+    "orgs__list": (VIEWER, {}),
+    "knowledge__search": (VIEWER, {"text": "rotate"}),
+    "knowledge__list": (VIEWER, {}),
+    "knowledge__fetch": (VIEWER, RECORD),
+    "knowledge__references": (VIEWER, RECORD),
+    "knowledge__entities": (VIEWER, RECORD),
+    "knowledge__about": (VIEWER, {"entity": "web-01"}),
+    "vaults__list": (VIEWER, {}),
+    "vaults__list_grants": (EDITOR, VAULT),
+    "vaults__list_trash": (VIEWER, {}),
+    "vaults__digests": (EDITOR, VAULT),
+    "vaults__embed": (VIEWER, {}),
     "scheduled_queries__list": (VIEWER, {}),
     "scheduled_queries__get": (VIEWER, QUERY),
     "scheduled_queries__list_versions": (VIEWER, QUERY),
@@ -86,6 +99,17 @@ READS = {
     "scheduled_chats__get_run": (VIEWER, CHAT | RUN),
 }
 CHANGES = {
+    "orgs__create": (ADMIN, {"name": "blue"}),
+    "orgs__update": (ADMIN, {"org": "red", "add": ["ada-l"]}),
+    "knowledge__write": (EDITOR, {"title": "Note", "text": "Text."}),
+    "knowledge__forget": (EDITOR, RECORD),
+    "vaults__create": (EDITOR, {"name": "more"}),
+    "vaults__update": (EDITOR, VAULT | {"members": "read"}),
+    "vaults__grant": (EDITOR, VAULT | {"user": "ada-l", "access": "read"}),
+    "vaults__delete": (EDITOR, VAULT),
+    "vaults__add": (EDITOR, VAULT | {"name": "a.md", "content_base64": "QQ=="}),
+    "vaults__restore": (EDITOR, TRASHED),
+    "vaults__empty_trash": (EDITOR, VAULT),
     "reports__create": (EDITOR, {"name": "New"} | SPACE),
     "reports__create_from_session": (EDITOR, {"name": "New"}),
     "reports__clone": (EDITOR, REPORT | {"name": "Copy"}),
@@ -135,14 +159,23 @@ NOT_IN_CHAT = {
     *("reports__run", "reports__preview", "reports__import", "audit__list"),
     *("toolsets__export", "toolsets__import", "toolsets__restore_tool"),
     *("users__create", "users__update", "scheduled_queries__get_run"),
-    *(name for name in TABLE if name.startswith(("tokens__", "scheduled_chats__"))),
+    *(
+        name
+        for name in TABLE
+        if name.startswith(("tokens__", "scheduled_chats__", "orgs__", "vaults__"))
+    ),
 }
 
 
 def saved_state(home):
-    """With the runs, which are all that a `run` tool changes."""
+    """With the runs and the documents, which are no records."""
     with closing(sqlite3.connect(home / "seizu.db")) as database:
-        return saved_records(home), sorted(database.execute("SELECT id FROM runs"))
+        return saved_records(home), sorted(
+            database.execute(
+                "SELECT id, 0 FROM runs UNION SELECT id, is_trashed FROM documents "
+                "WHERE vault_id <> 'demo'"
+            )
+        )
 
 
 def allows(role, name):
@@ -180,9 +213,15 @@ async def reset(agent, home, monkeypatch):
         ("scheduled_queries__run", QUERY),
         ("scheduled_chats__create", {"name": "Daily", "prompt": "What is new?"} | HOURLY),
         ("scheduled_chats__run", CHAT),
+        ("orgs__create", {"name": "red"}),
+        ("vaults__create", {"name": "team"}),
     ]:
         await agent.does(tool, **arguments)
     monkeypatch.setitem(TOKEN, "token_id", (await agent.does("tokens__create", user="cy"))["id"])
+    for ids, title in ((RECORD, "Rotate keys"), (TRASHED, "Old")):
+        note = await agent.does("knowledge__write", title=title, text="On web-01.")
+        monkeypatch.setitem(ids, "record", note["id"])
+    await agent.does("knowledge__forget", **TRASHED)
     first = await agent.tries(*querying(PUBLIC).calls)
     with (
         closing(sqlite3.connect(home / "seizu.db")) as live,
@@ -204,10 +243,7 @@ async def test_the_users_own_commands(reset, agent_with, home, role):
             arguments = arguments | {"session_id": reset().session_id}
         reset()
         try:
-            if name.startswith(("graph__", "team__", "queries__run")):
-                await client.read_with_tool(name, arguments, graph=None, limits=RowLimits(10))
-            else:
-                await client.call(name, arguments)
+            await client.use_tool(name, arguments, None, RowLimits(10))
             said = "ran"
         except PermissionDeniedError:
             said = "refused"

@@ -1,0 +1,46 @@
+"""seizu orgs"""
+
+from typing import Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.calling import call, change
+from seizu_cli.groups import noun
+from seizu_cli.options import option
+
+app = noun("Keep teams' vaults and sessions apart. --org chooses the one to act in.")
+Org = Annotated[str, typer.Argument(metavar="ORG")]
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the organisations, with this month's turns."""
+    from seizu_cli.render.rows import print_listing
+
+    columns = {"name": "name", "active": "is_active", "turns": "turns_this_month"}
+    columns |= {"quota": "monthly_turns", "members": "members"}
+    shown = {
+        "is_active": lambda is_active: "yes" * is_active,
+        "monthly_turns": lambda quota: f"{quota:,}" if quota else "none",
+        "members": lambda names: "everyone" if names is None else ", ".join(names),
+    }
+    print_listing(call("orgs__list")["orgs"], as_json, columns, "", shown)
+
+
+@app.command()
+def create(org: Org, as_json: options.Json = False) -> None:
+    """Add an organisation."""
+    change("orgs__create", as_json, name=org)
+
+
+@app.command()
+def edit(
+    org: Org,
+    add: Annotated[list[str] | None, option("USER", "Add a member.")] = None,
+    remove: Annotated[list[str] | None, option("USER", "Remove one, with their grants.")] = None,
+    monthly_turns: Annotated[int | None, option("N", "Its quota. 0: none.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Change an organisation's members or quota."""
+    change("orgs__update", as_json, org=org, add=add, remove=remove, monthly_turns=monthly_turns)

@@ -1,0 +1,185 @@
+"""seizu vault"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from seizu_cli import exits, options
+from seizu_cli.calling import call, change, destroy
+from seizu_cli.groups import noun
+from seizu_cli.options import option
+from seizu_cli.output import note, say_json
+from seizu_cli.runtime import with_client
+
+app = noun("Keep the team's documents, and search them.")
+VaultName = Annotated[str, typer.Argument(metavar="V", help="The vault's name or id.")]
+Record = Annotated[str, typer.Argument(metavar="ID", help="The document's id.")]
+Members = Annotated[
+    str | None, option("ACCESS", "For everyone in the organisation: none, read or write.")
+]
+
+
+@app.command("list")
+def list_(
+    vault: Annotated[str | None, typer.Argument(metavar="[V]", help="List its documents.")] = None,
+    demo: options.Demo = False,
+    every: Annotated[
+        bool, typer.Option("--all", help="For an admin: those that you cannot read too.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """List your vaults, or the documents in one."""
+    from seizu_cli.render.rows import print_listing
+    from seizu_cli.vault_reading import all_rows
+
+    if vault is not None:
+        found = all_rows("knowledge__list", "skip", 0, vault_ids=[vault])
+        columns = {name: name for name in ("id", "date", "passages", "title")}
+        print_listing(found, as_json, columns, f"It is empty. Try `seizu vault add {vault} PATH`.")
+        return
+    vaults = call("vaults__list", vault_ids=["demo"] if demo else None, to_manage=every)["vaults"]
+    columns = {name: name for name in ("id", "name", "access", "documents", "description")}
+    print_listing(vaults, as_json, columns, "No vaults yet. Try `seizu vault create NAME`.")
+
+
+@app.command()
+def create(
+    vault: Annotated[str, typer.Argument(metavar="V", help="Its name.")],
+    description: options.Description = None,
+    members: Members = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a vault. Only you can read it, until you share it."""
+    change("vaults__create", as_json, name=vault, description=description, members=members)
+
+
+@app.command()
+def add(
+    vault: VaultName,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    as_json: options.Json = False,
+) -> None:
+    """Add Markdown, text, HTML, PDF, DOCX, CSV, JSON and images. What changed is replaced.
+
+    Exits 3 if some file could not be read, and 2 if none could.
+    """
+    from seizu_cli.vault_adding import add_files
+
+    outcomes = with_client(lambda client: add_files(client, vault, paths))
+    if as_json:
+        say_json(outcomes)
+    statuses = {outcome["status"] for outcome in outcomes} - {"skipped"}
+    if not statuses - {"failed"}:
+        raise typer.Exit(exits.USAGE)
+    raise typer.Exit(exits.PARTIAL if "failed" in statuses else 0)
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    vaults: options.Vaults = None,
+    demo: options.Demo = False,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="The most passages.")] = 5,
+    as_json: options.Json = False,
+) -> None:
+    """Find passages by keyword and by meaning."""
+    from seizu_cli.vault_reading import print_search
+
+    print_search(" ".join(query), _named(vaults, demo), limit, as_json)
+
+
+@app.command()
+def show(record: Record, demo: options.Demo = False, as_json: options.Json = False) -> None:
+    """Print a document's text."""
+    from seizu_cli.vault_reading import print_document
+
+    print_document(record, _named(None, demo), as_json)
+
+
+@app.command()
+def forget(record: Record, as_json: options.Json = False) -> None:
+    """Move a document to Trash."""
+    moved = change("knowledge__forget", as_json, record=record)
+    note(f"That was “{moved['title']}”. To undo: seizu vault restore {moved['id']}")
+
+
+@app.command()
+def trash(
+    empty: Annotated[str | None, option("V", "Delete what is in this vault's, for good.")] = None,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """List what was forgotten."""
+    from seizu_cli.render.rows import local_time, print_listing
+
+    if empty is not None:
+        destroy("vaults__empty_trash", yes, as_json, vault=empty)
+        return
+    columns = {"id": "id", "vault": "vault", "forgotten": "trashed_at", "title": "title"}
+    found = call("vaults__list_trash")["documents"]
+    print_listing(found, as_json, columns, "Trash is empty.", {"trashed_at": local_time})
+
+
+@app.command()
+def restore(record: Record, as_json: options.Json = False) -> None:
+    """Bring a document back from Trash."""
+    change("vaults__restore", as_json, record=record)
+
+
+@app.command()
+def edit(
+    vault: VaultName,
+    name: options.NewName = None,
+    description: options.Description = None,
+    members: Members = None,
+    prompt: Annotated[str | None, option("TEXT", "Added to the system prompt.")] = None,
+    half_life: Annotated[
+        float | None, option("DAYS", "Favour recent documents. 0: do not.")
+    ] = None,
+    as_of: Annotated[str | None, option("DATE", "Leave out documents dated after this.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Change a vault. The last three apply when it is the only one in use, and "" removes them."""
+    changes: dict[str, Any] = {"name": name, "description": description, "members": members}
+    changes |= {"system_prompt": prompt, "recency_half_life_days": half_life, "as_of": as_of}
+    change("vaults__update", as_json, vault=vault, **changes)
+
+
+@app.command()
+def grant(
+    vault: VaultName,
+    user: Annotated[str, typer.Argument(metavar="USER")],
+    access: Annotated[str, typer.Argument(help="read, write, manage or none.")] = "read",
+    as_json: options.Json = False,
+) -> None:
+    """Share a vault with a user, or with `none` stop sharing it."""
+    change("vaults__grant", as_json, vault=vault, user=user, access=access)
+
+
+@app.command()
+def grants(vault: VaultName, as_json: options.Json = False) -> None:
+    """List who a vault is shared with."""
+    from seizu_cli.render.rows import print_listing
+
+    found = call("vaults__list_grants", vault=vault)["grants"]
+    print_listing(found, as_json, {"user": "user", "access": "access"}, "Nobody has a grant.")
+
+
+@app.command()
+def reindex(vaults: options.Vaults = None, demo: options.Demo = False) -> None:
+    """Embed whatever the current model has not, and download that model if need be."""
+    from seizu_cli.vault_adding import embed
+
+    with_client(lambda client: embed(client, _named(vaults, demo)))
+    note("The index is up to date.")
+
+
+@app.command()
+def delete(vault: VaultName, yes: options.Yes = False) -> None:
+    """Delete a vault with all its documents, for good."""
+    destroy("vaults__delete", yes, vault=vault)
+
+
+def _named(vaults: list[str] | None, demo: bool) -> list[str] | None:
+    return [*(vaults or ()), *["demo"] * demo] or None

@@ -1,0 +1,22 @@
+"""A search's evidence, as `seizu vault search --json` and the API give it."""
+
+from seizu_core.frozen import Frozen
+from seizu_core.results import Evidence
+
+
+class PassageHit(Frozen):
+    id: str
+    """The document's."""
+    vault: str
+    title: str
+    text: str
+    score: float
+    date: str
+    page: int | None
+    heading: str
+    passage: int
+
+
+def hits_of(found: Evidence) -> list[PassageHit]:
+    rows = (dict(zip(found.columns, row, strict=True)) for row in found.rows)
+    return [PassageHit(id=row["record"], **row) for row in rows]

@@ -1,0 +1,87 @@
+"""Finds passages by their terms: FTS5 in SQLite, and PostgreSQL's full-text search.
+
+Terms are letters and digits that were split and stemmed beforehand, so both see the same ones, and
+nothing that a user typed reaches either query language.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Protocol, TypeAlias
+
+from seizu_core.store.database import Database, marks
+from seizu_core.store.reach import Reach
+
+Phrase: TypeAlias = tuple[str, ...]
+"""Terms that must stand in this order. Most have one."""
+
+
+class TextIndex(Protocol):
+    def add(self, passages: Sequence[tuple[int, str]]) -> None:
+        """Each id with its terms, between spaces. They go when their passage does."""
+        ...
+
+    def best(self, phrases: Sequence[Phrase], reach: Reach, limit: int) -> list[int]:
+        """Of those that hold any of them."""
+        ...
+
+
+def text_index(database: Database) -> TextIndex:
+    return _Fts5(database) if database.dialect == "sqlite" else _TsVectors(database)
+
+
+class _Fts5:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, passages: Sequence[tuple[int, str]]) -> None:
+        self._db.insert("passage_terms (rowid, terms)", passages)
+
+    def best(self, phrases: Sequence[Phrase], reach: Reach, limit: int) -> list[int]:
+        if not phrases:
+            return []
+        rows = self._db.rows(
+            f"""SELECT p.id FROM passage_terms
+            CROSS JOIN passages p INDEXED BY passages_by_reach ON p.id = passage_terms.rowid
+            WHERE passage_terms MATCH ? AND {reach.sql("p")}
+            ORDER BY bm25(passage_terms), p.id LIMIT ?""",
+            *(" OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases), *reach.params, limit),
+        )
+        return [row["id"] for row in rows]
+
+
+class _TsVectors:
+    """PostgreSQL ranks by frequency and length alone, so BM25's weight for rarity is added here."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, passages: Sequence[tuple[int, str]]) -> None:
+        self._db.insert("passage_terms", [(id_, _ts_vector(terms)) for id_, terms in passages])
+
+    def best(self, phrases: Sequence[Phrase], reach: Reach, limit: int) -> list[int]:
+        if not phrases:
+            return []
+        queries = [" <-> ".join(f"'{term}'" for term in phrase) for phrase in phrases]
+        rows = self._db.rows(
+            f"""WITH found AS (
+                SELECT p.id, q, ts_rank(t.terms, q, 1) AS rank
+                FROM unnest(CAST(ARRAY[{marks(queries)}] AS tsquery[])) AS q
+                JOIN passage_terms t ON t.terms @@ q JOIN passages p ON p.id = t.passage_id
+                WHERE {reach.sql("p")}
+            ), weights AS (
+                SELECT q, ln(1 + (everything - count(*) + 0.5) / (count(*) + 0.5)) AS weight
+                FROM found, (SELECT count(*) AS everything FROM passages p WHERE {reach.sql("p")}) e
+                GROUP BY q, everything
+            )
+            SELECT id FROM found JOIN weights USING (q)
+            GROUP BY id ORDER BY round(CAST(sum(rank * weight) AS NUMERIC), 9) DESC, id LIMIT ?""",
+            *(*queries, *reach.params, *reach.params, limit),
+        )
+        return [row["id"] for row in rows]
+
+
+def _ts_vector(terms: str) -> str:
+    places: dict[str, list[str]] = defaultdict(list)
+    for place, term in enumerate(terms.split(), start=1):
+        places[term].append(str(place))
+    return " ".join(f"'{term}':{','.join(at)}" for term, at in places.items())

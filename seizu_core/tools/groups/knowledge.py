@@ -1,0 +1,149 @@
+"""The knowledge__* tools: the agent's eight. Each works out afresh which vaults it may use."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from seizu_core.errors import UsageError
+from seizu_core.knowledge.linking import links_between, meant_by
+from seizu_core.text import counted, shorten
+from seizu_core.tools.context import Edit, Output, ToolContext
+from seizu_core.tools.groups.vault_access import (
+    VaultIds,
+    as_output,
+    moving_to_trash,
+    passage_rows,
+    reading,
+    saving,
+    writable,
+)
+from seizu_core.tools.tool import Group
+
+GROUP = Group("knowledge")
+_reads = GROUP.read("vaults:read", needs_vault=True)
+_changes = GROUP.change("vaults:write", needs_vault=True)
+_Record = Annotated[str, "Its id, from the `record` column."]
+_MOST_LINKED = 10_000
+MAX_NOTE_CHARS = 100_000
+
+
+@_reads
+async def _search(
+    context: ToolContext, text: str, limit: int = 5, vault_ids: VaultIds = None
+) -> Output:
+    """Search the team's documents, such as runbooks, advisories and risk exceptions."""
+    from seizu_core.knowledge.search import MOST_HITS
+
+    if not 1 <= limit <= MOST_HITS:
+        raise UsageError(f"The limit is from 1 to {MOST_HITS}.")
+    shelf = reading(context, vault_ids)
+    hits = await shelf.searcher.search(text, limit)
+    scores = [round(hit.score, 3) for hit in hits]
+    return passage_rows(shelf, [hit.passage for hit in hits], score=scores)
+
+
+@_reads
+def _list(context: ToolContext, skip: int = 0, vault_ids: VaultIds = None) -> Output:
+    """List the documents."""
+    shelf = reading(context, vault_ids)
+    found = shelf.documents.listed(shelf.reach, context.limits.rows + 1, _within(skip, 0))
+    rows = [[*shelf.described(each), each.media_type, each.passages] for each in found]
+    return as_output(shelf, ["record", "vault", "title", "date", "type", "passages"], rows)
+
+
+@_reads
+def _fetch(
+    context: ToolContext, record: _Record, from_passage: int = 1, vault_ids: VaultIds = None
+) -> Output:
+    """Read a document."""
+    shelf = reading(context, vault_ids)
+    document, first = shelf.document(record), _within(from_passage, 1)
+    if first > document.passages:
+        raise UsageError(f"Its last passage is number {document.passages}.")
+    return passage_rows(
+        shelf, shelf.documents.passages_of(document, first, context.limits.rows + 1)
+    )
+
+
+@_reads
+def _references(context: ToolContext, record: _Record, vault_ids: VaultIds = None) -> Output:
+    """List the documents that one links to, that link to it, or that name the same things."""
+    shelf = reading(context, vault_ids)
+    own, documents = shelf.document(record), shelf.documents
+    linked = [*links_between(own, documents.listed(shelf.reach, _MOST_LINKED))]
+    linked += [
+        (f"shares {counted(count, 'entity', 'entities')}", shelf.document(id_))
+        for id_, count in documents.sharing_entities(shelf.reach, own.id, 10)
+        if all(id_ != other.id for _, other in linked)
+    ]
+    rows = [[*shelf.described(other), relation] for relation, other in linked]
+    return as_output(shelf, ["record", "vault", "title", "date", "relation"], rows)
+
+
+@_reads
+async def _entities(
+    context: ToolContext,
+    record: Annotated[str | None, "Default: all documents."] = None,
+    kind: Literal["vulnerability", "arn", "email", "ip", "account", "resource", "name"]
+    | None = None,
+    containing: str = "",
+    vault_ids: VaultIds = None,
+) -> Output:
+    """List the CVEs, hosts, ARNs and other things that documents name, with their graph nodes."""
+    shelf = reading(context, vault_ids)
+    id_ = None if record is None else shelf.document(record).id
+    found = shelf.documents.entities(shelf.reach, context.limits.rows + 1, id_, kind, containing)
+    nodes = await shelf.nodes_called([each["name"] for each in found])
+    rows = [[*each.values(), [*map(str, meant_by(each["name"], nodes))]] for each in found]
+    return as_output(shelf, ["entity", "kind", "documents", "nodes"], rows)
+
+
+@_reads
+async def _about(
+    context: ToolContext,
+    entity: Annotated[str, "A name or id, such as a host's or a CVE's."],
+    vault_ids: VaultIds = None,
+) -> Output:
+    """Find every passage that mentions a thing, by any of the names that the graph has for it."""
+    if not 0 < len(entity := entity.strip()) <= 500:
+        raise UsageError("Give a name or id of 1 to 500 characters.")
+    shelf = reading(context, vault_ids)
+    same = meant_by(entity, await shelf.nodes_called([entity]))
+    found: dict[int, Any] = {}
+    for name in dict.fromkeys([entity, *(name for node in same for name in node.names)]):
+        for passage in shelf.searcher.mentioning(name):
+            found.setdefault(passage.id, (passage, name))
+    if not found:
+        shelf.searcher.warn_of_absence(entity)
+    passages, names = ([pair[side] for pair in found.values()] for side in (0, 1))
+    return passage_rows(shelf, passages, mentioned_as=names)
+
+
+@_changes
+async def _write(
+    context: ToolContext,
+    title: str,
+    text: Annotated[str, "Markdown."],
+    vault: Annotated[str | None, "Needed if there are several."] = None,
+) -> Edit:
+    """Save a new note in a vault."""
+    if not (title := shorten(title, 200)) or not 0 < len(text.strip()) <= MAX_NOTE_CHARS:
+        raise UsageError(f"A note needs a title, and 1 to {MAX_NOTE_CHARS:,} characters.")
+    target, note = writable(context, vault), f"# {title}\n\n{text.strip()}\n"
+    edit = await saving(context, target, None, note.encode(), origin="")
+    lines = "".join(f"+{line}\n" for line in note.splitlines())
+    diff = edit.more_diff and f"+++ vault {target.name}\n{lines}".rstrip()
+    return replace(edit, summary=f"Write a note to the vault {target.name}", more_diff=diff)
+
+
+@_changes
+def _forget(context: ToolContext, record: _Record) -> Edit:
+    """Move a document to Trash, from where the user can restore it."""
+    return moving_to_trash(context, record, True)
+
+
+def _within(number: int, least: int) -> int:
+    if not least <= number < 2**31:
+        raise UsageError(f"{number} is out of range: it starts at {least}.")
+    return number

@@ -1,0 +1,48 @@
+"""Files that come with a question. The model gets them, and if it names one vault, so does that."""
+
+import asyncio
+import base64
+from dataclasses import replace
+from itertools import groupby
+
+from seizu_core.errors import UsageError
+from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits
+from seizu_core.knowledge.ingest import checked_file_name
+from seizu_core.knowledge.reading import read_document
+from seizu_core.knowledge.reading.document import Document
+from seizu_core.tools.gate import ToolGate
+from seizu_core.tools.groups.vaults import decoded
+from seizu_core.turns.admission import checked_input, open_session, scoped_actor
+from seizu_core.turns.order import Question
+from seizu_core.turns.workspace import Workspace
+
+MOST_ATTACHMENTS = 10
+
+
+async def with_attachments_read(workspace: Workspace, question: Question) -> Question:
+    """Nothing is kept unless every one can be read."""
+    workspace.require("chat:use", to="ask")
+    if len(question.attachments) > MOST_ATTACHMENTS:
+        raise UsageError(f"A question takes at most {MOST_ATTACHMENTS} attachments.")
+    session = open_session(workspace, question.session_id) if question.session_id else None
+    actor = scoped_actor(workspace, session, question.vault_ids)
+    texts, images = [question.context], []
+    for each in question.attachments:
+        name, content = checked_file_name(each.name), decoded(each.name, each.content_base64)
+        document = await asyncio.to_thread(read_document, name, content)
+        texts.append(_as_text(name, document))
+        images += [base64.b64encode(document.image).decode()] if document.image else []
+    _, context = checked_input(question.text, "\n\n".join(filter(None, texts)))
+    if question.vault_ids and len(vaults := actor.vaults or ()) == 1:
+        gate = ToolGate(workspace.tool_context(actor, None, RowLimits(DEFAULT_ROW_LIMIT)))
+        for each in question.attachments:
+            await gate.call("vaults__add", {"vault": min(vaults), **dict(each)})
+    return replace(question, context=context, images=tuple(images), attachments=())
+
+
+def _as_text(name: str, document: Document) -> str:
+    lines = [f"Attached file: {name}", *document.notes]
+    for (page, heading), passages in groupby(document.passages, lambda p: (p.page, p.heading)):
+        place = " · ".join(filter(None, (page and f"page {page}", heading)))
+        lines += [*[f"[{place}]"] * bool(place), *(passage.text for passage in passages)]
+    return "\n".join(lines)

@@ -1,0 +1,165 @@
+"""Organisations, vaults, their grants and documents, and search."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query
+from pydantic import Field
+
+from seizu_core.graph.rows import RowLimits
+from seizu_core.knowledge.hits import PassageHit, hits_of
+from seizu_core.knowledge.vaults import Level, one_vault
+from seizu_core.results import Evidence, QueryWarning
+from seizu_core.turns.local import LocalClient
+from seizu_core.turns.order import Attachment
+from seizu_server.routes.common import (
+    Body,
+    Json,
+    Page,
+    TheClient,
+    TheGuest,
+    ThePage,
+    listing,
+    needs,
+    resource,
+)
+
+router = resource("vaults")
+router.dependencies.append(needs("vaults:read"))
+Members = Literal["none", "read", "write"]
+
+
+class NewVault(Body):
+    name: str
+    description: str = ""
+    members: Members = "none"
+
+
+class VaultChange(Body):
+    name: str | None = None
+    description: str | None = None
+    members: Members | None = None
+    system_prompt: str | None = None
+    recency_half_life_days: float | None = None
+    as_of: str | None = None
+
+
+class Grant(Body):
+    access: Level
+
+
+class Upload(Attachment, Body):
+    origin: str = Field(
+        "", description="The same for each version of a file. Else the old goes to Trash."
+    )
+
+
+class Search(Body):
+    query: str
+    vault_ids: list[str] | None = None
+    limit: int = 5
+
+
+class Found(Body):
+    hits: list[PassageHit]
+    warnings: list[QueryWarning]
+
+
+@router.get("/orgs", response_model=listing("orgs"))
+async def list_orgs(client: TheClient, page: ThePage) -> Json:
+    """X-Seizu-Org chooses the one that a request acts in."""
+    return page.of("orgs", (await client.call("orgs__list", {}))["orgs"])
+
+
+@router.get("/vaults", response_model=listing("vaults"))
+async def list_vaults(client: TheClient, page: ThePage) -> Json:
+    return page.of("vaults", (await client.call("vaults__list", {}))["vaults"])
+
+
+@router.post("/vaults", status_code=201)
+async def create_vault(client: TheClient, body: NewVault) -> Json:
+    return await client.call("vaults__create", dict(body))
+
+
+@router.get("/vaults/{vault_id}")
+async def get_vault(client: TheClient, guest: TheGuest, vault_id: str) -> Json:
+    id_ = one_vault(guest.database, guest.actor(), vault_id).id
+    return dict((await client.call("vaults__list", {"vault_ids": [id_]}))["vaults"][0])
+
+
+@router.patch("/vaults/{vault_id}")
+async def change_vault(client: TheClient, vault_id: str, body: VaultChange) -> Json:
+    return await client.call("vaults__update", {"vault": vault_id, **dict(body)})
+
+
+@router.delete("/vaults/{vault_id}", status_code=204)
+async def delete_vault(client: TheClient, vault_id: str) -> None:
+    await client.call("vaults__delete", {"vault": vault_id})
+
+
+@router.get("/vaults/{vault_id}/grants", response_model=listing("grants"))
+async def list_grants(client: TheClient, page: ThePage, vault_id: str) -> Json:
+    found = await client.call("vaults__list_grants", {"vault": vault_id})
+    return page.of("grants", found["grants"])
+
+
+@router.put("/vaults/{vault_id}/grants/{user_id}")
+async def grant(client: TheClient, vault_id: str, user_id: str, body: Grant) -> Json:
+    """`none` takes it away."""
+    return await client.call("vaults__grant", {"vault": vault_id, "user": user_id, **dict(body)})
+
+
+@router.get("/vaults/{vault_id}/documents", response_model=listing("documents"))
+async def list_documents(client: TheClient, guest: TheGuest, page: ThePage, vault_id: str) -> Json:
+    ids = [one_vault(guest.database, guest.actor(), vault_id).id]
+    return await _rows(client, page, "documents", "list", vault_ids=ids, skip=page.cursor)
+
+
+@router.post("/vaults/{vault_id}/documents", status_code=201)
+async def upload_document(client: TheClient, vault_id: str, body: Upload) -> Json:
+    """It can be found by keyword at once, and is embedded in the background."""
+    return await client.call("vaults__add", {"vault": vault_id, **dict(body)})
+
+
+@router.get("/documents/{document_id}", response_model=listing("passages"))
+async def read_document(
+    client: TheClient,
+    page: ThePage,
+    document_id: str,
+    vault_ids: Annotated[list[str] | None, Query()] = None,
+) -> Json:
+    where = {"record": document_id, "from_passage": page.cursor + 1, "vault_ids": vault_ids}
+    return await _rows(client, page, "passages", "fetch", **where)
+
+
+@router.delete("/documents/{document_id}", status_code=204)
+async def forget_document(client: TheClient, document_id: str) -> None:
+    """It goes to Trash."""
+    await client.call("knowledge__forget", {"record": document_id})
+
+
+@router.post("/documents/{document_id}/restore")
+async def restore_document(client: TheClient, document_id: str) -> Json:
+    return await client.call("vaults__restore", {"record": document_id})
+
+
+@router.get("/trash", response_model=listing("documents"))
+async def list_trash(client: TheClient, page: ThePage) -> Json:
+    return page.of("documents", (await client.call("vaults__list_trash", {}))["documents"])
+
+
+@router.post("/search")
+async def search(client: TheClient, body: Search) -> Found:
+    """`vault_ids` only narrows, and is a 400 if it names none that you can read."""
+    asked = {"text": body.query, "limit": body.limit, "vault_ids": body.vault_ids}
+    found = await _read(client, "search", asked, 1000)
+    return Found(hits=hits_of(found), warnings=found.warnings)
+
+
+async def _read(client: LocalClient, verb: str, arguments: Json, rows: int) -> Evidence:
+    limits = RowLimits(rows)
+    return await client.read_with_tool(f"knowledge__{verb}", arguments, graph=None, limits=limits)
+
+
+async def _rows(client: LocalClient, page: Page, name: str, verb: str, **arguments: object) -> Json:
+    found = await _read(client, verb, arguments, page.limit + 1)
+    return page.from_cursor(name, [dict(zip(found.columns, r, strict=True)) for r in found.rows])

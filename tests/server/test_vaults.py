@@ -1,0 +1,160 @@
+"""Vaults over HTTP."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+from httpx_sse import connect_sse
+
+from seizu_core.tools.toolbox import tools_of
+from tests.server.test_turns import code_of
+from tests.support.fake_provider import Call, Failure, Reply
+from tests.support.vaults import encoded
+
+ORG_OF = {"aardvark": "default", "badger": "default", "civet": "red", "dingo": "red"}
+BY_RECORD = ("fetch", "references", "entities")
+READS = {
+    "search": {"text": "shared 10.9.9", "limit": 50},
+    "list": {},
+    "entities": {},
+    "about": {"entity": "CVE-2024-3094"},
+}
+ROUNDS = 20
+
+
+def filled(admin, name, number):
+    """Every word that is a vault's own holds its name. All share a CVE, and link by one name."""
+    made = {"headers": {"X-Seizu-Org": ORG_OF[name]}}
+    vault = admin.post("/vaults", json={"name": name, "description": name}, **made).json()
+    ids = []
+    for kind in ("title", "trashed"):
+        text = f"# {name} {kind}\n\nShared CVE-2024-3094 on {name}-host-01 and 10.9.9.{number}."
+        sent = {"name": f"{kind}.md", "content_base64": encoded(f"{text} [x](title.md)")}
+        ids.append(admin.post(f"/vaults/{vault['id']}/documents", json=sent, **made).json()["id"])
+    assert admin.delete(f"/documents/{ids[1]}", **made).status_code == 204
+    return {"id": vault["id"], "record": ids[0], "trashed": ids[1], "number": number}
+
+
+def shuffle_access(admin, random, vaults):
+    """Returns a token's settings, and the vaults that the rules say it reads."""
+    is_red, role = random.random() < 0.5, random.choice(["viewer", "editor", "admin"])
+    admin.patch("/users/eve", json={"role": role})
+    moved = {"org": "red", "add" if is_red else "remove": ["eve"]}
+    assert admin.post("/tools/orgs__update/call", json={"arguments": moved}).is_success
+    active, readable = random.choice(["default", "red"]) if is_red else "default", set()
+    for name, vault in vaults.items():
+        grant, members = (random.choice(["none", "none", "read", "write"]) for _ in range(2))
+        there = {"headers": {"X-Seizu-Org": ORG_OF[name]}}
+        assert admin.put(
+            f"/vaults/{vault['id']}/grants/eve", json={"access": grant}, **there
+        ).is_success
+        admin.patch(f"/vaults/{vault['id']}", json={"members": members}, **there)
+        if ORG_OF[name] == active:
+            readable |= {name} if {grant, members} != {"none"} else set()
+        elif ORG_OF[name] == "red" and not is_red and grant != "none":
+            readable.add(name)
+    home = [name for name in vaults if ORG_OF[name] == "default"]
+    limit = random.choice([None, None, random.sample(home, 1), home])
+    token = admin.post("/tokens", json={"user": "eve", "vaults": limit}).json()["token"]
+    return token, active, readable & set(limit or vaults)
+
+
+def test_nothing_comes_from_outside_the_effective_vaults(store, alone, provider, embeddings):
+    alone.start(seizu_graph="demo", seizu_requests_per_minute=10**6, **embeddings.settings)
+    admin, random, sizes = alone.api(role="admin"), Random(9), set()
+    admin.post("/tools/orgs__create/call", json={"arguments": {"name": "red"}})
+    admin.post("/users", json={"name": "eve"})
+    vaults = {name: filled(admin, name, number) for number, name in enumerate(ORG_OF, start=101)}
+    calls = [Call(f"knowledge__{verb}", given) for verb, given in READS.items()]
+    calls += [Call("knowledge__fetch", {"record": vault["record"]}) for vault in vaults.values()]
+    provider.always(lambda request: Reply("Seen.") if request.tool_results else Reply(calls=calls))
+    for _ in range(ROUNDS):
+        token, active, readable = shuffle_access(admin, random, vaults)
+        eve, named = alone.api(token=token), random.sample([*vaults], random.randint(1, 4))
+        eve.headers["X-Seizu-Org"] = active
+        scope, kept = [vaults[name]["id"] for name in named], readable & set(named)
+        sizes.add(len(kept))
+
+        def call(tool, eve=eve, **arguments):
+            return eve.post(f"/tools/{tool}/call", json={"arguments": arguments})
+
+        found = eve.post("/search", json={"query": "shared", "vault_ids": scope, "limit": 50})
+        assert found.status_code == (200 if kept else 400)
+        assert {hit["vault"] for hit in found.json().get("hits", ())} == kept
+        listed = {v["name"]: v["documents"] for v in eve.get("/vaults").json()["vaults"]}
+        assert {name: count for name, count in listed.items() if name != "demo"} == dict.fromkeys(
+            readable, 1
+        )
+        counted = call("knowledge__entities", vault_ids=scope, kind="vulnerability").json()
+        assert not kept or counted["evidence"]["rows"][0][2] == len(kept)
+
+        replies = [
+            found,
+            eve.get("/trash"),
+            eve.get("/orgs"),
+            call("vaults__embed", only_look=True),
+        ]
+        replies += [call(f"knowledge__{verb}", **given) for verb, given in READS.items()]
+        for name, vault in vaults.items():
+            by_id = [eve.get(f"/vaults/{vault['id']}{end}") for end in ("", "/documents")]
+            by_id += [eve.get(f"/documents/{vault['record']}")]
+            by_id += [call(f"knowledge__{verb}", record=vault["record"]) for verb in BY_RECORD]
+            assert {reply.is_success for reply in by_id} == {name in readable}
+            replies += by_id if name in readable else [*by_id, *changes_of(eve, call, vault)]
+        sent = len(provider.requests)
+        said = [
+            eve.result(eve.start("What is shared?")),
+            [r.body for r in provider.requests[sent:]],
+        ]
+        seen = json.dumps(said) + "".join(reply.text for reply in replies)
+        for name in vaults.keys() - readable:
+            assert name not in seen
+            assert f"10.9.9.{vaults[name]['number']}" not in seen
+    assert "-host-01" not in admin.get("/audit", params={"limit": 1000}).text
+    assert sizes >= {0, 1, 2}
+    assert {*READS, *BY_RECORD, "write", "forget"} == {
+        n.split("__")[1] for n in tools_of("knowledge")
+    }
+
+
+def changes_of(eve, call, vault):
+    replies = [
+        eve.delete(f"/documents/{vault['record']}"),
+        eve.post(f"/documents/{vault['trashed']}/restore"),
+        call("knowledge__write", vault=vault["id"], title="T", text="Text."),
+        call("vaults__digests", vault=vault["id"]),
+        call("vaults__empty_trash", vault=vault["id"]),
+    ]
+    assert {reply.status_code for reply in replies} <= {403, 404}
+    return replies
+
+
+def test_a_completion_streams_the_five_events_within_the_quota(deployment, provider):
+    search = Call("knowledge__search", {"text": "okapi"})
+    provider.script(Reply("Look.", thinking="Hm", calls=[search]), Failure(400, "No."))
+    provider.always(Reply("Yes."))
+    api = deployment.start(seizu_monthly_turns=4).api()
+    vault = api.post("/vaults", json={"name": "team"}).json()["id"]
+    assert code_of(api.post("/chat/sessions", json={"vault_ids": ["x"]})) == (400, "no_valid_vault")
+    session = api.post("/chat/sessions", json={"vault_ids": ["team"]}).json()
+    assert session["vault_ids"] == [vault]
+    files = [{"name": "a.md", "content_base64": encoded("An okapi.")}]
+    body = {"message": "What got in?", "vault_ids": [vault], "attachments": files}
+    with connect_sse(
+        api, "POST", f"/chat/sessions/{session['id']}/completions", json=body
+    ) as source:
+        events = [sent.json() for sent in source.iter_sse() if sent.data]
+    kinds = [*dict.fromkeys(event["type"] for event in events)]
+    assert kinds == ["text", "tool_call", "tool_result", "error", "done"]
+    assert "An okapi." in events[-3]["evidence"]["rows"][0]
+    assert api.get(f"/chat/sessions/{session['id']}").json()["title"] == "What got in?"
+
+    apis = [api, deployment.api(token=api.token, url=deployment.serve().url)]
+    with ThreadPoolExecutor(8) as pool:
+        replies = [*pool.map(lambda each: each.send_turn(), apis * 4)]
+    assert sorted(reply.status_code for reply in replies) == [201] * 3 + [429] * 5
+    keyless = deployment.serve(chat_llm_model="", chat_llm_base_url="")
+    refused = deployment.api(url=keyless.url).post(
+        f"/chat/sessions/{session['id']}/completions", json=body
+    )
+    assert refused.status_code == 503
