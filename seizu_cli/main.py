@@ -45,6 +45,8 @@ def _global_options(
     profile: options.ProfileName = None,
     effort: options.Effort = None,
     budget: options.Budget = None,
+    vaults: options.Vaults = None,
+    no_vaults: Annotated[bool, typer.Option("--no-vaults", help="Use no documents.")] = False,
     env_file: Annotated[
         Path | None, typer.Option(help="Read settings and keys from this .env file.")
     ] = None,
@@ -55,6 +57,7 @@ def _global_options(
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Use this Seizu server, or `none`.")
     ] = None,
+    org: Annotated[str | None, typer.Option(metavar="O", help="Act in this organisation.")] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
@@ -66,15 +69,14 @@ def _global_options(
         GLOBAL_OPTIONS.extend(("--env-file", str(env_file)))
     if role := options.named("--role", role):
         os.environ["SEIZU_ROLE"] = role
-    if user := options.named("--as", user):
-        os.environ["SEIZU_USER"] = user
-        GLOBAL_OPTIONS.extend(("--as", user))
-    if server := options.named("--server", server):
-        os.environ["SEIZU_SERVER"] = server
-        GLOBAL_OPTIONS.extend(("--server", server))
+    lasting = (("--as", "USER", user), ("--server", "SERVER", server), ("--org", "ORG", org))
+    for flag, setting, given in lasting:
+        if value := options.named(flag, given):
+            os.environ[f"SEIZU_{setting}"] = value
+            GLOBAL_OPTIONS.extend((flag, value))
     texts = (graph, session, model, profile, effort, budget)
     if command := context.invoked_subcommand:
-        if demo or continue_ or any(text is not None for text in texts):
+        if demo or continue_ or vaults or no_vaults or any(text is not None for text in texts):
             raise UsageError(
                 f"An option before `{command}` is for the app, which does not open with a command.",
                 hint=f"Put it after the command: seizu {command} --demo …",
@@ -84,8 +86,10 @@ def _global_options(
         raise UsageError("The app needs a terminal.", hint="In a script, use `seizu ask`.")
     else:
         options.refuse_together("-c", continue_, "--session", session is not None)
-        target = options.chosen_graph(demo, graph)
-        launch = Launch(target, continue_ or session is not None, session, model, profile, effort)
+        options.refuse_together("--vault", bool(vaults), "--no-vaults", no_vaults)
+        target, resumes = options.chosen_graph(demo, graph), continue_ or session is not None
+        scope = [] if no_vaults else vaults or None
+        launch = Launch(target, resumes, session, model, profile, effort, scope)
         _open_app(launch, options.parsed_dollars(budget))
 
 

@@ -14,6 +14,10 @@ class Command(NamedTuple):
     needs: str = ""
     """The permission without which it is not offered."""
 
+    @property
+    def is_whole(self) -> bool:
+        return self.takes[:1] in ("", "[")
+
 
 COMMANDS = {
     command.name: command
@@ -24,6 +28,7 @@ COMMANDS = {
         Command(
             "cypher", "Run a query, whose rows the agent can use", "", "QUERY", "query:execute"
         ),
+        Command("rerun", "Read the rows of some evidence afresh", takes="ID"),
         Command("thinking", "Open or close the thinking panes", "ctrl+t"),
         Command("copy", "Copy the latest answer"),
         Command("continue", "Continue a response that was cut off"),
@@ -38,6 +43,11 @@ COMMANDS = {
         Command("rename", "Rename this session", takes="[TITLE]"),
         Command("graph", "Start a session on another graph", takes="[NAME]"),
         Command("schema", "Browse labels and relationships", needs="query:execute"),
+        Command("vaults", "Choose the vaults that questions may use", needs="vaults:read"),
+        Command("documents", "Browse and search the documents", "", "[WORDS]", "vaults:read"),
+        Command("trash", "Restore a document that was forgotten", needs="vaults:write"),
+        Command("attach", "Send a file with the next question", takes="FILE"),
+        Command("detach", "Remove an attached file"),
         Command("reports", "Run and read reports", needs="reports:read"),
         Command("profiles", "Show the profiles and their history"),
         Command("setup", "Set up a model and a graph"),

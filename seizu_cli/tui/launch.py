@@ -13,6 +13,8 @@ class Launch(NamedTuple):
     model: str | None = None
     profile: str | None = None
     effort: str | None = None
+    vaults: list[str] | None = None
+    """Names or ids. None is all of them."""
 
 
 def usual_launch(words: list[str]) -> Launch | None:

@@ -22,6 +22,11 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _by_keyword_only(monkeypatch):
+    monkeypatch.setenv("SEIZU_EMBEDDING_MODEL", "none")
+
+
 @pytest.fixture
 def model(provider, monkeypatch):
     monkeypatch.setenv("CHAT_LLM_MODEL", "big")

@@ -29,7 +29,9 @@ async def test_with_nothing_configured_the_demo_answers_each_question_that_it_of
             await user.until(lambda: user.app.desk.chat.logs)
             await user.settles()
             result = user.app.desk.chat.logs[0].result
-            assert (result.outcome, bool(result.evidence[0].rows)) == ("success", True)
+            # With no model, passages are only matched to a question, which is no full answer.
+            outcome = "partial" if result.evidence[-1].vault_ids else "success"
+            assert (result.outcome, all(found.rows for found in result.evidence)) == (outcome, True)
             await user.presses("ctrl+n")
 
 

@@ -59,6 +59,7 @@ def test_no_color_drops_colour_and_underlines_what_is_chosen(terminal, value, ha
         (["--session", "abc", "-c"], {}, "cannot be used together"),
         (["--profile", "nope"], {}, "There is no profile 'nope'."),
         ([], {"CHAT_LLM_TEMPERATURE": "hot"}, "CHAT_LLM_TEMPERATURE (from environment) is not"),
+        (["--vault", "demo", "--vault", "nope"], {}, "There is no vault 'nope'"),
         (["--demo", "ask", "Why?"], {}, "Put it after the command"),
     ],
 )
@@ -74,6 +75,15 @@ def test_the_quick_way_in_reads_a_command_line_as_typer_does(words, monkeypatch)
     monkeypatch.setattr(main, "_open_app", lambda launch, budget: opened.append(launch))
     main.app(words, standalone_mode=False)
     assert opened == [usual_launch(words)]
+
+
+def test_the_command_line_chooses_the_vaults(monkeypatch):
+    opened = []
+    monkeypatch.setattr(main, "_has_terminal", lambda: True)
+    monkeypatch.setattr(main, "_open_app", lambda launch, budget: opened.append(launch.vaults))
+    for words in (["--vault", "a", "--vault", "b"], ["--no-vaults"]):
+        main.app(words, standalone_mode=False)
+    assert opened == [["a", "b"], []]
 
 
 def test_the_first_frame_needs_nothing_heavy():

@@ -10,8 +10,9 @@ from seizu_cli.tui.launch import Launch
 from tests.support.acting import new_space
 from tests.support.analyst import Analyst
 from tests.support.asking import querying
-from tests.support.fake_provider import Failure, Reply
+from tests.support.fake_provider import Call, Failure, Reply
 from tests.support.planning import Planning, finding, item_of, step
+from tests.tui.documents import EXCEPTION, add
 
 SVGImageExtension.file_extension = "svg"  # The plugin sets it under a name that syrupy has dropped.
 PUBLIC = (
@@ -111,6 +112,17 @@ async def node(user, model):
     await evidence(user, model)
     await user.presses("enter")
     await user.sees("<-[:CAN_READ]- 1 node")
+
+
+@state
+async def source(user, model):
+    await user.app.desk.client.call("vaults__create", {"name": "risks"})
+    await add(user.app.desk.client, "risks", "exception.md", EXCEPTION)
+    search = Call("knowledge__search", {"text": "backups"})
+    model.script(Reply(calls=[search], **TOKENS), Reply("Until March [E1:1].", **TOKENS))
+    await user.asks("May backups be public?", "Tab browse")
+    await user.presses("tab", "enter")
+    await user.sees("f forget", "Accepted by")
 
 
 @state

@@ -9,7 +9,7 @@ from seizu_core.results import Evidence, TurnResult
 from seizu_core.text import counted
 
 _NOT_FAULTS = {"interrupted": "Stopped", "plan_repaired": "Repaired"}
-_STYLES = {"Changed": "$success", "Rerun": "$primary"} | dict.fromkeys(
+_STYLES = {"Changed": "$success", "Rerun": "$primary", "Source": "$primary"} | dict.fromkeys(
     ("Caveat", "Warning", "Stopped", "Repaired"), "$warning"
 )
 

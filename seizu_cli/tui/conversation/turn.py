@@ -48,6 +48,7 @@ class Question(Static, can_focus=True):
         more = len(head) - _QUESTION_LINES
         notes = [f"… and {counted(more, 'more line')}"] * (more > 0)
         notes += [f"With {counted(len(log.context), 'character')} of input"] * bool(log.context)
+        notes += [f"With {', '.join(log.attached)}"] * bool(log.attached)
         content = lines([literal(shown, "bold"), *(literal(note, "$muted") for note in notes)])
         time = f"  {text.when(log.asked_at)}"
         super().__init__(

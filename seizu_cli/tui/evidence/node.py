@@ -12,6 +12,7 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from seizu_cli.tui.composer.completions import mention
+from seizu_cli.tui.documents.mentions import Mentions
 from seizu_cli.tui.evidence.value import ValuePage
 from seizu_cli.tui.evidence.walking import Neighbours, Node, neighbours_of
 from seizu_cli.tui.failures import explain
@@ -42,12 +43,14 @@ class NodePage(Page):
         self._labels = Static(id="labels")
         self._properties = OptionList(id="properties")
         self._neighbours = OptionList(id="neighbours")
+        self._mentions = Mentions(bench)
         self._keys_shown: list[str] = []
         self._targets: list[Node | None] = []
 
     def body(self) -> ComposeResult:
         yield self._labels
         yield Container(self._properties, self._neighbours, id="panes")
+        yield self._mentions
 
     def on_mount(self) -> None:
         self._properties.border_title = "Properties"
@@ -94,6 +97,7 @@ class NodePage(Page):
         self._offer([(literal("Reading…", "$muted"), None)])
         self.show_keys()
         self.app.attempt(lambda: self._read_neighbours(node))
+        self.app.attempt(lambda: self._mentions.show(node))
 
     async def _read_neighbours(self, node: Node) -> None:
         try:

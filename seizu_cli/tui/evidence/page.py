@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -14,13 +14,17 @@ from textual.widgets import Input, Static
 from seizu_cli.render.tables import plain
 from seizu_cli.tui.clipboard import copy
 from seizu_cli.tui.composer.cypher import coloured
-from seizu_cli.tui.conversation.remarks import drawn, limits_of, remarks_of
+from seizu_cli.tui.conversation.remarks import drawn
+from seizu_cli.tui.documents.preview import Preview
+from seizu_cli.tui.documents.viewer import SourcePage
 from seizu_cli.tui.evidence import keeping
 from seizu_cli.tui.evidence.chart import ChartPage
 from seizu_cli.tui.evidence.inspecting import inspect
+from seizu_cli.tui.evidence.notes import notes_on
 from seizu_cli.tui.evidence.rerunning import edit_and_run, rerun
 from seizu_cli.tui.evidence.table import RowsTable
 from seizu_cli.tui.evidence.value import ValuePage
+from seizu_cli.tui.state.shelf import Passage, passages_in
 from seizu_cli.tui.text import LONGEST, clipped, dotted, one_line
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.line import Line
@@ -38,6 +42,9 @@ async def open_evidence(
     bench: Bench, citations: Sequence[Citation], first: Citation, result: TurnResult | None
 ) -> None:
     session, found = bench.desk.chat.session, {}
+    first = next(
+        (c for c in citations if (c.evidence, c.row) == (first.evidence, first.row)), first
+    )
     citations = [*citations, *[first] * (first not in citations)]
     for id_ in dict.fromkeys(citation.evidence for citation in citations):
         if not session or not (evidence := await bench.desk.client.evidence(session, id_)):
@@ -84,6 +91,8 @@ class EvidencePage(Page):
         self._remarks = Static()
         self._source = Drawing()
         self._table = RowsTable()
+        self._preview = Preview()
+        self._passages: list[Passage] = []
         self._instead = Drawing()
         self._filter = Line(placeholder="Keep the rows that hold these words", compact=True)
 
@@ -94,7 +103,8 @@ class EvidencePage(Page):
     def body(self) -> ComposeResult:
         yield VerticalScroll(self._remarks, id="remarks")
         yield VerticalScroll(self._source, id="source")
-        yield from (self._table, VerticalScroll(self._instead, id="instead"), self._filter)
+        yield from (self._table, self._preview)
+        yield from (VerticalScroll(self._instead, id="instead"), self._filter)
 
     def on_mount(self) -> None:
         self.action_step(0)
@@ -108,6 +118,8 @@ class EvidencePage(Page):
             return bool(self._table.numbers)
         if action in ("filter", "export"):
             return bool(self.evidence.rows)
+        if action == "rerun" and self.evidence.vault_ids:
+            return self._bench.desk.can("vaults:read")
         needs = {"query": "", "rerun": "", "edit": "query:execute", "save": "tools:write"}.get(
             action
         )
@@ -116,10 +128,11 @@ class EvidencePage(Page):
     def action_step(self, step: int) -> None:
         self._index = (self._index + step) % len(self._stops)
         evidence, row = self._stops[self._index]
-        remarks = [*self._limits()]
+        remarks = [*notes_on(evidence, self._result, self._news.get(evidence.id))]
         self._remarks.update(drawn(remarks))
         self.query_one("#remarks").display = bool(remarks)
         self._source.show(coloured(clipped(evidence_source(evidence), LONGEST)))
+        self._passages = passages_in(evidence)
         self._table.show(evidence, {n for e, n in self._stops if e is evidence}, row)
         self._instead.show(plain(clipped(_in_place_of_rows(evidence), 5 * LONGEST)))
         self._table.display = bool(evidence.rows)
@@ -129,6 +142,9 @@ class EvidencePage(Page):
         self._retitle()
 
     def action_inspect(self) -> None:
+        if passage := self._passage:
+            self.app.push_screen(SourcePage(self._bench, passage, self.evidence.vault_ids))
+            return
         name, value = self._cell
         self.app.attempt(lambda: inspect(self._bench, name, value))
 
@@ -182,6 +198,14 @@ class EvidencePage(Page):
     def on_descendant_focus(self) -> None:
         self.show_keys()
 
+    def on_data_table_cell_highlighted(self) -> None:
+        self._preview.show(self._passage)
+
+    @property
+    def _passage(self) -> Passage | None:
+        numbers = self._table.numbers[self._table.cursor_row :] if self._passages else []
+        return self._passages[numbers[0] - 1] if numbers else None
+
     @property
     def _cell(self) -> tuple[str, object]:
         column = self._table.cursor_column
@@ -204,24 +228,8 @@ class EvidencePage(Page):
                 str(evidence.arguments.get("name", evidence.tool)),
             )
         )
+        self._preview.show(self._passage)
         self.show_keys()
-
-    def _limits(self) -> Iterator[tuple[str, str]]:
-        evidence, result = self.evidence, self._result
-        if news := self._news.get(evidence.id):
-            yield "Rerun", news
-        if result and evidence.id not in self._news:
-            yield from (r for r in remarks_of(result) if r[0] not in ("Caveat", "Changed"))
-        yield from limits_of(evidence)
-        if result and evidence.id not in self._news:
-            others = (c.message for c in result.caveats if not _is_about(c.message, evidence))
-            yield from (("Caveat", message) for message in others)
-
-
-def _is_about(caveat: str, evidence: Evidence) -> bool:
-    """Whether `limits_of` says it already."""
-    id_ = evidence.id
-    return caveat.startswith((f"{id_}: ", f"{id_} was cut", f"{id_} is empty"))
 
 
 def _in_place_of_rows(evidence: Evidence) -> str:

@@ -16,7 +16,7 @@ from seizu_cli.tui.state.requests import Request, cypher_request, cypher_source,
 from seizu_core.errors import QueryError, SeizuError, UsageError
 from seizu_core.evidence.drift import compare
 from seizu_core.results import Evidence
-from seizu_core.text import counted, visible
+from seizu_core.text import counted, shorten, visible
 
 if TYPE_CHECKING:
     from seizu_cli.tui.app import SeizuApp
@@ -55,6 +55,11 @@ async def rerun(bench: Bench, before: Evidence, show: Show) -> None:
     news = f"{counted(len(found.added), 'new row')} and {len(found.gone):,} gone since {before.id}."
     if not found.added and not found.gone:
         news = f"The same rows as {before.id}." * (found.status == "same")
+    if before.vault_ids and "title" in before.columns:
+        at = before.columns.index("title")
+        for word, rows in (("New", found.added), ("Gone", found.gone)):
+            titles = "; ".join(dict.fromkeys(row[at] for row in rows))
+            news += f" {word}: {shorten(titles, 120)}." * bool(rows)
     show(now, f"{news} {found.reason}".strip())
 
 

@@ -8,7 +8,7 @@ from textual.widgets import Static
 from seizu_cli.tui.state.desk import Desk
 from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_cli.tui.text import key_name, lines, literal, one_line
-from seizu_core.text import counted
+from seizu_core.text import counted, shorten
 
 _QUEUED_SHOWN = 3
 
@@ -35,6 +35,8 @@ def _banners(desk: Desk, editing: TurnLog | None, review_key: str) -> Iterator[C
         yield Content.assemble(("Queued: ", "$muted"), one_line(request.text, most=64))
     if more := queued[_QUEUED_SHOWN:]:
         yield literal(f"… and {len(more)} more", "$muted")
+    if desk.attachments:
+        yield _attached(desk)
     if editing:
         yield _banner("Edit", "$primary", "Sending starts a fork at this question. Esc cancels.")
     if desk.bypass:
@@ -43,6 +45,19 @@ def _banners(desk: Desk, editing: TurnLog | None, review_key: str) -> Iterator[C
         )
     elif chat.is_bypassing:
         yield _banner("BYPASS", "$error", "It still holds for the running turn. Esc stops that.")
+
+
+def _attached(desk: Desk) -> Content:
+    names, scope = shorten(", ".join(desk.attachments), 120), desk.chat.vault_ids or []
+    vault = desk.shelf.known.get(scope[0]) if len(scope) == 1 else None
+    style, fate = "$primary", "goes with the next question, and to no vault."
+    if vault and vault.is_writable:
+        fate = f"goes with the next question, and is saved in the vault {vault.name}."
+    elif vault:
+        style, fate = "$warning", f"cannot be saved in {vault.name}, which is read-only."
+        fate += " /vaults chooses another, or none."
+    subject = f"{names}: each" if len(desk.attachments) > 1 else names
+    return _banner("Attached", style, f"{subject} {fate} /detach removes it.")
 
 
 def _banner(heading: str, style: str, text: str) -> Content:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from seizu_cli.tui.commands import ALIASES, COMMANDS
@@ -68,6 +69,7 @@ class Bench:
 
     async def show(self, chat: Chat) -> None:
         await chat.load()
+        await self.desk.shelf.vaults(chat.vault_ids or [])  # For their names.
         await self.desk.refresh_waiting()
         if chat is not self.desk.chat:
             self.desk.chat.draft, self.editing = self.composer.text, None
@@ -90,11 +92,11 @@ class Bench:
             if name != "cypher" and (name in COMMANDS or name in ALIASES):
                 await self.run(ALIASES.get(name, name), rest)
             elif name:
-                await self.ask(self.vocabulary.request(name, rest))
+                await self._ask_typed(self.vocabulary.request(name, rest))
             elif (len(text) > MAX_QUESTION_CHARS and text != draft) or pastes.holds_context(draft):
-                await self.ask(Request(draft, context=pastes.apart(draft)))
+                await self._ask_typed(Request(draft, context=pastes.apart(draft)))
             else:
-                await self.ask(Request(text))
+                await self._ask_typed(Request(text))
         except Exception as error:
             chat.problem = explain(error)
             if not (name in COMMANDS or name in ALIASES) or rest:
@@ -164,9 +166,17 @@ class Bench:
         if self.home.focused is None:
             self.composer.focus()
 
+    async def _ask_typed(self, request: Request) -> None:
+        """A query has no use for the attachments, so they wait for a question."""
+        files = {} if request.tool else self.desk.attachments
+        await self.ask(replace(request, attachments={**files}))
+        files.clear()
+
     def _take_back(self, unsent: list[Request]) -> None:
         """A command cannot share a draft, so one that would have to stays in the history."""
         composer = self.composer
+        for request in unsent:
+            self.desk.attachments = {**request.attachments, **self.desk.attachments}
         texts = [*(composer.pastes.draft_of(r.text, r.context) for r in unsent), composer.text]
         if len(texts := [*filter(None, texts)]) > 1 and any(map(as_command, texts)):
             self.app.tell("What was not sent is in the history: press Up.", "warning")

@@ -34,9 +34,17 @@ class StatusBar(Widget):
         effort = f" {standing.effort}" * (standing.effort != "default")
         graph = "demo" if chat.graph in ("demo", DEMO) else (chat.graph or "no graph")
         right = dotted(*_figures(chat, width >= _WIDE)) if standing.model else Content()
-        left = dotted(one_line(graph.rpartition("//")[2], "bold", 30), one_line(model + effort))
+        name = one_line(graph.rpartition("//")[2], "bold", 30)
+        left = dotted(name, _scope(self._desk), one_line(model + effort))
         room = max(width - right.cell_length, 2)
         return left.truncate(room - 1, ellipsis=True, pad=True) + " " + right
+
+
+def _scope(desk: Desk) -> Content:
+    if (ids := desk.chat.vault_ids) is None:
+        return Content()
+    said = f"vault {desk.shelf.name_of(ids[0])}" if len(ids) == 1 else f"{len(ids) or 'no'} vaults"
+    return one_line(said, "$primary", 26)
 
 
 def _figures(chat: Chat, is_wide: bool) -> Iterator[Content | str]:

@@ -15,16 +15,21 @@ from seizu_cli.render.tables import plain
 from seizu_cli.tui.dialogs.picker import entry
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.chat import Chat
+from seizu_cli.tui.state.shelf import Vault
 from seizu_cli.tui.text import literal
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_core import __version__
 from seizu_core.access.permissions import ADMIN
 from seizu_core.graph.cypher.lexer import quote_name
-from seizu_core.text import age, counted, dollars
+from seizu_core.knowledge.vaults import DEMO_VAULT
+from seizu_core.text import age, counted, dollars, shorten
 from seizu_core.turns.overview import GraphOverview
 
 if TYPE_CHECKING:
     from seizu_cli.tui.home.bench import Bench
+
+_OF_BOTH = "Which exposed hosts have CVE-2024-3094, and does any have an accepted exception?"
+_VAULTS_NAMED = 4
 
 
 class Welcome(VerticalScroll, can_focus=False):
@@ -64,9 +69,12 @@ class Welcome(VerticalScroll, can_focus=False):
                 offers = [("Try again", "/new"), ("Choose another graph", "/graph")]
                 self._offer("To go on", [*offers, ("Set up a graph and a model", "/setup")])
             return
-        if desk.chat is chat:
-            self._draw(chat, [*_about(overview)])
-            drafts = self._questions(overview, chat)[:5]
+        vaults = await desk.shelf.vaults(scope := chat.vault_ids)
+        if desk.chat is chat and chat.vault_ids == scope:
+            self._draw(chat, [*_about(overview), *_vaults(vaults, scope is not None)])
+            has_both = overview.is_demo and any(vault.id == DEMO_VAULT for vault in vaults)
+            drafts = self._questions(overview, chat)[: 5 - has_both]
+            drafts[1:1] = [_OF_BOTH] * has_both
             self._offer("Ask anything, or press Tab to choose one", [(d, d) for d in drafts])
 
     def show_progress(self, message: str) -> None:
@@ -123,6 +131,16 @@ def _about(graph: GraphOverview) -> Iterator[tuple[str, Text]]:
         yield "Data", Text(f"Stale: last synced {age(graph.last_sync)}", "bold yellow")
     else:
         yield "Data", Text(f"Last synced {age(graph.last_sync)}")
+
+
+def _vaults(vaults: list[Vault], is_chosen: bool) -> Iterator[tuple[str, Text]]:
+    if vaults:
+        names = ", ".join(shorten(vault.name, 30) for vault in vaults[:_VAULTS_NAMED])
+        more = f" and {len(vaults) - _VAULTS_NAMED} more" * (len(vaults) > _VAULTS_NAMED)
+        size = counted(sum(vault.documents for vault in vaults), "document")
+        yield "Vaults", Text.assemble(plain(names, "bold"), f"{more} · {size}, in /documents")
+    elif is_chosen:
+        yield "Vaults", Text("None. /vaults chooses some.")
 
 
 def _model(chat: Chat) -> Text:

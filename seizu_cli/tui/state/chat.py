@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import deque
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from seizu_cli.tui.failures import explain
@@ -33,6 +34,8 @@ class Chat:
         self.selection = selection
         self.session = session
         """None until the first question is admitted."""
+        self.vault_ids = session.vault_ids if session else desk.vault_ids
+        """For the next question."""
         self.standing = Standing()
         self.spending = SessionSpending()
         self.logs: list[TurnLog] = []
@@ -58,6 +61,13 @@ class Chat:
     @property
     def is_running(self) -> bool:
         return self._task is not None
+
+    @property
+    def ceiling(self) -> list[str] | None:
+        """The most vaults that it can still be given."""
+        if self.session:
+            return self.session.vault_ids
+        return self.vault_ids if self.is_running else None
 
     @property
     def has_older(self) -> bool:
@@ -103,7 +113,8 @@ class Chat:
             self.problem = explain(error)
 
     def send(self, request: Request) -> None:
-        self.queue.append(request)
+        # As they are now: a later choice must not send a queued file to another vault.
+        self.queue.append(replace(request, vault_ids=self.vault_ids))
         self._go_on()
 
     def resume(self, decided: list[Confirmation]) -> None:
@@ -160,7 +171,9 @@ class Chat:
         is_awaited = bool(self.logs) and self.logs[-1].waits_for(request.confirmation_id)
         goes_on = is_awaited or request.running is not None
         if not goes_on:
-            self.logs.append(TurnLog(request.text, request.context))
+            self.logs.append(
+                TurnLog(request.text, request.context, attached=[*request.attachments])
+            )
         log, began, self.is_stopping = self.logs[-1], False, False
         self._desk.changed()
         try:
@@ -181,6 +194,8 @@ class Chat:
             if not began:  # Nothing was saved, so nothing is shown, and the text goes back.
                 self.logs = [each for each in self.logs if goes_on or each is not log]
                 self.queue.appendleft(request)
+        if began and request.attachments:  # So that /retry and /edit keep the files' text.
+            log.context = (await self._page(log.number))[-1].context
         if request.running and log.result and log.result.evidence != log.evidence:
             self.logs = await self._page(log.number)  # Its log began after a pause, or had expired.
         self.is_held = bool(began and log.result and log.result.confirmations)
@@ -198,12 +213,16 @@ class Chat:
                 request.text, request.tool, request.arguments, graph=graph, session_id=session_id
             )
         self.is_bypassing = self._desk.bypass
+        # Naming the session's own vaults again would fail once they are gone. Only a file needs it.
+        is_implied = self.session and request.vault_ids == self.ceiling and not request.attachments
         return self._desk.client.ask(
             request.text,
             graph=graph,
             session_id=session_id,
             context=request.context,
             bypass_confirmations=self.is_bypassing,
+            vault_ids=None if is_implied else request.vault_ids,
+            attachments=request.attachments,
             **vars(self.selection),
         )
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from seizu_cli.tui.launch import Launch
 from seizu_cli.tui.state.chat import Chat
+from seizu_cli.tui.state.shelf import Scope, Shelf, is_within
+from seizu_core.errors import UsageError
 from seizu_core.results import Confirmation
 from seizu_core.store.sessions import Session
 from seizu_core.turns.front_end import FrontEndClient
@@ -22,6 +24,11 @@ class Desk:
         self.client = client
         self.selection = Selection()
         """For new sessions."""
+        self.vault_ids: Scope = None
+        """For new sessions too."""
+        self.shelf = Shelf(self)
+        self.attachments: dict[str, bytes] = {}
+        """They go with the next question."""
         self.bypass = False
         self.chats: list[Chat] = []
         self.sessions: list[Session] = []
@@ -35,12 +42,18 @@ class Desk:
         self.surroundings = await self.client.surroundings()
         self.selection = Selection(launch.model, launch.profile, launch.effort)
         graph = None if launch.graph is None else await self.client.graph_named(launch.graph)
+        self.vault_ids = launch.vaults and await self.shelf.ids_of(launch.vaults)
         if launch.resumes:
             session = await self.client.session(launch.session)
             if graph is not None:
                 session.refuse_other_graph(graph)
             self.chat = self.chat_of(session)
             self.chat.selection = self.selection
+            if self.vault_ids is not None:
+                if not is_within(self.vault_ids, session.vault_ids):
+                    hint = "Leave out --vault, or start a new session."
+                    raise UsageError(f"Session {session.id} is limited to other vaults.", hint=hint)
+                self.chat.vault_ids = self.vault_ids
         else:
             self.chat = self.new_chat(graph or self.surroundings.usual_graph)
         if self.selection != Selection():

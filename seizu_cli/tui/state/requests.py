@@ -13,6 +13,7 @@ from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.messages import parse_json
 from seizu_core.results import Evidence
 from seizu_core.text import compact_json
+from seizu_core.turns.recheck import same_read
 from seizu_core.turns.turn import Turn
 
 _COMMAND = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
@@ -30,6 +31,8 @@ class Request:
     """Set if it goes on after a decision."""
     running: Turn | None = None
     """Set if a server is at work on it already."""
+    vault_ids: list[str] | None = None
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def is_typed(self) -> bool:
@@ -76,6 +79,9 @@ def saved_query_request(query: SavedQuery, rest: str) -> Request:
 
 def rerun_request(evidence: Evidence) -> Request:
     """A saved query runs by its name, which needs no permission to write Cypher."""
+    if evidence.vault_ids:
+        tool, arguments = same_read(evidence)
+        return Request(f"/rerun {evidence.id}", tool=tool, arguments=arguments)
     text = f"/cypher {cypher_source(evidence.query or '', evidence.params)}"
     return Request(text, tool=evidence.tool, arguments=evidence.arguments)
 

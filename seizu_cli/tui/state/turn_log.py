@@ -22,6 +22,8 @@ class TurnLog:
     evidence: list[Evidence] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     result: TurnResult | None = None
+    attached: list[str] = field(default_factory=list)
+    """The names of its files. A stored turn has their text in `context`."""
 
     @classmethod
     def of(cls, turn: StoredTurn) -> "TurnLog":

@@ -36,7 +36,7 @@ class Vocabulary:
     def completions(self) -> list[Completion]:
         skills = self._skills if self._desk.chat.standing.model else {}
         return [
-            *(_slash(c.name, c.takes, c.help, c.takes != "QUERY") for c in self.commands()),
+            *(_slash(c.name, c.takes, c.help, c.is_whole) for c in self.commands()),
             *(_slash(name, "", f"Skill: {s['description']}", False) for name, s in skills.items()),
             *(
                 _slash(q.id, "", q.description, not any(p.required for p in q.parameters))

@@ -73,7 +73,10 @@ async def do_palette(bench: Bench) -> None:
         label = entry(f"/{command.name}", command.help, 12).truncate(64, pad=True)
         items.append((label + literal(key_name(key) if key else ""), command.name))
     if name := await bench.app.push_screen_wait(Picker("Commands", items)):
-        await bench.run(name)
+        if COMMANDS[name].is_whole or name == "cypher" or bench.composer.text:
+            await bench.run(name)
+        else:
+            bench.composer.write(f"/{name} ")
 
 
 async def do_help(bench: Bench) -> None:

@@ -9,6 +9,7 @@ from seizu_cli.tui.dialogs.form import Field, Form
 from seizu_cli.tui.dialogs.picker import Picker, entry
 from seizu_core.errors import UsageError
 from seizu_core.graph.targets import DEMO
+from seizu_core.knowledge.vaults import DEMO_VAULT
 from seizu_core.store.sessions import Session
 
 if TYPE_CHECKING:
@@ -28,7 +29,10 @@ async def do_graph(bench: Bench, name: str | None = None) -> None:
         note = "" if around.server else "/graph also takes a Bolt URI."
         name = await bench.app.push_screen_wait(Picker("Graph", items, note=note))
     if name:
-        await _start_on(bench, await bench.desk.client.graph_named(name))
+        desk, graph = bench.desk, await bench.desk.client.graph_named(name)
+        if desk.vault_ids and graph != DEMO:  # A made-up exception must not pass for a real one.
+            desk.vault_ids = [id_ for id_ in desk.vault_ids if id_ != DEMO_VAULT]
+        await _start_on(bench, graph)
 
 
 async def do_sessions(bench: Bench) -> None:

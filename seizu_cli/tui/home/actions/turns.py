@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from seizu_cli.tui.clipboard import copy
 from seizu_cli.tui.conversation.remarks import remarks_of
 from seizu_cli.tui.conversation.turn import TurnView
 from seizu_cli.tui.dialogs.confirm import Confirm
-from seizu_cli.tui.state.requests import Request, as_command
+from seizu_cli.tui.state.requests import Request, as_command, rerun_request
+from seizu_cli.tui.state.shelf import passages_in
 from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_core.errors import UsageError
 from seizu_core.evidence.citations import cited_in
-from seizu_core.results import Citation
+from seizu_core.results import Citation, Evidence
 from seizu_core.turns.order import CONTINUE
 
 if TYPE_CHECKING:
@@ -32,7 +35,7 @@ async def act_on(bench: Bench, wish: TurnView.Wants) -> None:
             if await bench.app.push_screen_wait(Confirm("Ask this again?", wish.log.question)):
                 await _retry(bench, wish.log)
         case "evidence":
-            await _show_evidence(bench, wish.log, wish.citation)
+            await _open_citation(bench, wish.log, wish.citation)
 
 
 async def do_copy(bench: Bench) -> None:
@@ -66,6 +69,13 @@ async def do_evidence(bench: Bench, reference: str = "") -> None:
     raise UsageError("That names no evidence.", hint="Try /evidence E1, or E1:3 for its third row.")
 
 
+async def do_rerun(bench: Bench, reference: str = "") -> None:
+    evidence = await _stored(bench, reference.upper().strip("[]"))
+    if not (evidence and (evidence.query or evidence.vault_ids)):
+        raise UsageError("That names no rows of this session.", hint="Example: /rerun E1")
+    await bench.ask(rerun_request(evidence))
+
+
 async def fork(bench: Bench, edited: TurnLog, title: str) -> None:
     """Opens a copy of the session up to that question. A first question has nothing to copy."""
     desk, source = bench.desk, bench.desk.chat
@@ -78,6 +88,7 @@ async def fork(bench: Bench, edited: TurnLog, title: str) -> None:
         chat = desk.new_chat(source.graph)
     profile = source.session.profile_id
     chat.selection = replace(source.selection, profile=profile) if profile else source.selection
+    chat.vault_ids = source.vault_ids
     bench.composer.write(source.draft)
     await bench.show(chat)
 
@@ -108,6 +119,9 @@ def _edit(bench: Bench, log: TurnLog) -> None:
 
 async def _retry(bench: Bench, log: TurnLog) -> None:
     command, bench.editing = as_command(log.question) if log.is_own_query else None, None
+    if command and command[0] == "rerun":
+        await do_rerun(bench, command[1])
+        return
     await bench.ask(
         bench.vocabulary.request(*command) if command else Request(log.question, log.context)
     )
@@ -118,6 +132,24 @@ def _citations(log: TurnLog) -> list[Citation]:
     cited = log.result.citations if log.result else []
     ids = {citation.evidence for citation in cited}
     return [*cited, *(Citation(evidence=e.id) for e in log.evidence if e.id not in ids)]
+
+
+async def _stored(bench: Bench, evidence_id: str) -> Evidence | None:
+    session = bench.desk.chat.session
+    is_id = re.fullmatch(r"E\d{1,9}", evidence_id)
+    return await bench.desk.client.evidence(session, evidence_id) if session and is_id else None
+
+
+async def _open_citation(bench: Bench, log: TurnLog, cited: Citation | None) -> None:
+    """That of a passage leads straight to its document."""
+    from seizu_cli.tui.documents.viewer import SourcePage
+
+    show = partial(_show_evidence, bench, log, cited)
+    if cited and cited.row and (evidence := await _stored(bench, cited.evidence)):
+        for passage in passages_in(evidence)[cited.row - 1 : cited.row]:
+            await bench.app.push_screen(SourcePage(bench, passage, evidence.vault_ids, show))
+            return
+    await show()
 
 
 async def _show_evidence(bench: Bench, log: TurnLog, first: Citation | None) -> None:

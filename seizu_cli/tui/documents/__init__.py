@@ -1,0 +1,1 @@
+"""The screens for what the vaults hold."""

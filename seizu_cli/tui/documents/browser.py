@@ -1,0 +1,126 @@
+"""The documents by title, and a search of their text. No model is asked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Static
+
+from seizu_cli.tui.conversation.remarks import drawn
+from seizu_cli.tui.documents.viewer import SourcePage
+from seizu_cli.tui.state.shelf import Passage, passages_in
+from seizu_cli.tui.text import dotted, lines, literal, one_line
+from seizu_cli.tui.widgets.page import Page
+from seizu_cli.tui.widgets.search_list import SearchList
+from seizu_core.results import Evidence
+from seizu_core.text import counted, shorten, visible
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+_MOST_LISTED = 1000
+_MOST_HITS = 20
+
+
+async def open_browser(bench: Bench, words: str) -> None:
+    listed = await bench.desk.shelf.read("list", bench.desk.chat.vault_ids, _MOST_LISTED)
+    await bench.app.push_screen(BrowserPage(bench, listed, shorten(visible(words), 500)))
+
+
+class BrowserPage(Page):
+    CSS_PATH = "documents.tcss"
+    BINDINGS = [
+        Binding("up", "app.bell", "move", key_display="↑↓"),
+        Binding("enter", "app.bell", "open or search"),
+    ]
+
+    def __init__(self, bench: Bench, listed: Evidence, words: str) -> None:
+        super().__init__(Content())
+        self._bench = bench
+        self._scope = bench.desk.chat.vault_ids
+        self._listed = listed
+        self._first_words = words
+        self._searched = ""
+        """The words whose hits are listed in place of the titles."""
+        self._notice = Static(id="notice")
+        self._list = SearchList[Passage | str]("Part of a title, or words to find", filters=False)
+
+    def body(self) -> ComposeResult:
+        yield from (self._list, self._notice)
+
+    def on_mount(self) -> None:
+        with self.prevent(self._list.search.Changed):
+            self._list.search.insert_text_at_cursor(self._first_words)
+        self._show_titles()
+        if self._first_words:
+            self.app.attempt(self._search)
+
+    def on_input_changed(self) -> None:
+        if self._words != self._searched or not self._words:
+            self._show_titles()
+
+    def on_search_list_chosen(self, event: SearchList.Chosen) -> None:
+        if isinstance(event.value, Passage):
+            self.app.attempt(lambda: self._read(event.value))
+        else:
+            self.app.attempt(self._search)
+
+    @property
+    def _words(self) -> str:
+        return self._list.search.value.strip()
+
+    async def _read(self, passage: Passage) -> None:
+        await self.app.push_screen_wait(SourcePage(self._bench, passage, self._scope))
+        # It may have been forgotten there.
+        before = self._listed.rows
+        self._listed = await self._bench.desk.shelf.read("list", self._scope, _MOST_LISTED)
+        if self._listed.rows == before or not self.is_attached:
+            return
+        if self._searched:
+            await self._search()
+        else:
+            self._show_titles()
+
+    def _show_titles(self) -> None:
+        self._searched, words, every = "", self._words, passages_in(self._listed)
+        wanted = words.casefold().split()
+        items: list[tuple[Content, Passage | str]] = [
+            (dotted(one_line(each.title), each.vault, each.date), each)
+            for each in every
+            if all(word in each.title.casefold() for word in wanted)
+        ]
+        if words:  # Not at each key: a search may call a model that embeds, and that costs.
+            items.insert(0, (one_line(f"Search the text for “{words}”", "bold"), words))
+        self._list.offer(items)
+        notes = [*map(str, self._listed.warnings)]
+        notes += [f"Only {len(every):,} are listed. A search covers all."] * self._listed.truncated
+        notes += ["There are none yet. `seizu vault add` adds files."] * (not every)
+        self._say(counted(len(every), "document"), notes)
+
+    async def _search(self) -> None:
+        words, shelf = self._words, self._bench.desk.shelf
+        self._say("searching…", [])
+        try:
+            found = await shelf.read(
+                "search", self._scope, _MOST_HITS, text=words, limit=_MOST_HITS
+            )
+        except Exception:
+            self._show_titles()
+            raise
+        if self.is_attached and words == self._words:
+            self._searched = words
+            self._list.offer([(_hit(each), each) for each in passages_in(found)])
+            self._say(counted(len(found.rows), "passage"), [*map(str, found.warnings)])
+
+    def _say(self, count: str, notes: list[str]) -> None:
+        self.heading.update(dotted(literal("Documents", "bold"), count))
+        self._notice.update(drawn(("Warning", note) for note in notes))
+        self._notice.display = bool(notes)
+
+
+def _hit(passage: Passage) -> Content:
+    source = dotted(one_line(passage.title, "bold"), passage.place, passage.vault)
+    return lines([source, literal("  ") + one_line(passage.text, most=300)])

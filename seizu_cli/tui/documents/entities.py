@@ -1,0 +1,47 @@
+"""From a document to the nodes of the things that it names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seizu_cli.tui.dialogs.picker import Picker, entry
+from seizu_cli.tui.evidence.node import NodePage
+from seizu_cli.tui.evidence.walking import nodes_called
+from seizu_cli.tui.state.shelf import Passage, Scope
+from seizu_core.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+_MOST = 500
+
+
+async def follow_entity(bench: Bench, document: Passage, scope: Scope) -> None:
+    app = bench.app
+    found = await bench.desk.shelf.read("entities", scope, _MOST, record=document.record)
+    if not found.rows:
+        app.tell("It names no host, CVE or other thing that Seizu recognises.")
+        return
+    items = [
+        (entry(name, _in_brief(node), 24), (name, node))
+        for name, _, _, nodes in sorted(found.rows, key=lambda row: not row[3])
+        for node in nodes or [""]
+    ]
+    notes = [*map(str, found.warnings), *[f"These are the first {_MOST}."] * found.truncated]
+    picker = Picker(f"Named in “{document.title}”", items, note=" ".join(notes))
+    if (chosen := await app.push_screen_wait(picker)) is None:
+        return
+    name, described = chosen
+    labels, _, id_ = described.partition(" ")
+    for node in await nodes_called(bench.desk, id_):
+        if ":".join(sorted(node["labels"])) == labels:
+            await app.push_screen(NodePage(bench, node))
+            return
+    raise NotFoundError(f"The graph has no node called {name}.")
+
+
+def _in_brief(node: str) -> str:
+    """One label, and the end of the id, which is what sets it apart."""
+    labels, _, id_ = node.partition(" ")
+    tail = id_ if len(id_) <= 28 else f"…{id_[-27:]}"
+    return f":{labels.partition(':')[0]} {tail}" if node else "not in the graph"

@@ -1,0 +1,24 @@
+"""A passage in full, under the table whose cells cut it."""
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from seizu_cli.tui.state.shelf import Passage
+from seizu_cli.tui.text import dotted, lines, literal, one_line
+
+
+class Preview(VerticalScroll):
+    def __init__(self) -> None:
+        super().__init__(id="preview")
+        self._text = Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def show(self, passage: Passage | None) -> None:
+        self.display = bool(passage and passage.text)
+        if passage:
+            source = dotted(one_line(passage.title, "bold"), passage.place, passage.date)
+            self._text.update(lines([source, literal(passage.text)]))
+            self.scroll_home(animate=False)

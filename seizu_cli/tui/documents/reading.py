@@ -1,0 +1,52 @@
+"""One part of a document as it is now, and what became of a passage that was read earlier."""
+
+from dataclasses import dataclass, field, replace
+
+from seizu_cli.tui.failures import explain
+from seizu_cli.tui.state.shelf import Passage, Scope, Shelf, is_out_of_reach, passages_in
+from seizu_core.errors import SeizuError, UsageError
+
+PART = 40
+"""Passages that are read at a time, so that opening a document does not depend on its length."""
+
+
+@dataclass(frozen=True)
+class Part:
+    passages: list[Passage] = field(default_factory=list)
+    has_more: bool = False
+    masked: int = 0
+    notice: str = ""
+    """Why the document is not there, or is not as it was."""
+    is_in_trash: bool = False
+
+
+async def part_with(shelf: Shelf, scope: Scope, wanted: Passage) -> Part:
+    part = await part_from(
+        shelf, scope, wanted.record, max(wanted.number - 1, 0) // PART * PART + 1
+    )
+    if part.notice or not wanted.number:
+        return part
+    if (same := now_of(wanted, part)) is None:
+        return replace(part, notice="The document has changed since this passage was read.")
+    moved = "The document has changed, but still holds this passage."
+    return replace(part, notice=moved * (same.number != wanted.number))
+
+
+async def part_from(shelf: Shelf, scope: Scope, record: str, first: int) -> Part:
+    try:
+        found = await shelf.read("fetch", scope, PART, record=record, from_passage=first)
+    except SeizuError as error:
+        if is_out_of_reach(error) and await shelf.is_in_trash(record):
+            return Part(notice="It was forgotten or replaced, and is in Trash.", is_in_trash=True)
+        if is_out_of_reach(error):
+            return Part(notice="The document was removed, or you may no longer read it.")
+        if isinstance(error, UsageError) and first > 1:  # It has become shorter.
+            return await part_from(shelf, scope, record, 1)
+        return Part(notice=f"The document cannot be read now. {explain(error)}")
+    return Part(passages_in(found), found.truncated, found.masked)
+
+
+def now_of(wanted: Passage, part: Part) -> Passage | None:
+    """By its words, since an edit above it changes its number."""
+    same = (p for p in part.passages if (p.text, p.heading) == (wanted.text, wanted.heading))
+    return min(same, key=lambda p: abs(p.number - wanted.number), default=None)

@@ -1,0 +1,27 @@
+"""What stands above the rows: all that limits them, and the answer that rests on them."""
+
+from collections.abc import Iterator
+
+from seizu_cli.tui.conversation.remarks import limits_of, remarks_of
+from seizu_core.results import Evidence, TurnResult
+
+
+def notes_on(
+    evidence: Evidence, result: TurnResult | None, news: str | None
+) -> Iterator[tuple[str, str]]:
+    """A rerun has `news`, and the answer does not rest on it."""
+    result = result if news is None else None
+    if news:
+        yield "Rerun", news
+    if result:
+        yield from (r for r in remarks_of(result) if r[0] not in ("Caveat", "Changed", "Source"))
+    yield from limits_of(evidence)
+    if result:
+        others = (c.message for c in result.caveats if not _is_about(c.message, evidence))
+        yield from (("Caveat", message) for message in others)
+
+
+def _is_about(caveat: str, evidence: Evidence) -> bool:
+    """Whether `limits_of` says it already."""
+    id_ = evidence.id
+    return caveat.startswith((f"{id_}: ", f"{id_} was cut", f"{id_} is empty"))

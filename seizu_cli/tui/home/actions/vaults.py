@@ -1,0 +1,71 @@
+"""Choosing vaults, reading their documents, and attaching files."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seizu_cli.attaching import read_attachments
+from seizu_cli.tui.dialogs.picker import Picker, entry
+from seizu_cli.tui.dialogs.vaults import VaultPicker
+from seizu_cli.tui.state.shelf import is_within
+from seizu_core.errors import UsageError
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.home.bench import Bench
+
+
+async def do_vaults(bench: Bench) -> None:
+    desk, chat = bench.desk, bench.desk.chat
+    # One that was named, such as the demo's on another graph, is not among "all".
+    both = (*await desk.shelf.vaults(None), *await desk.shelf.vaults(chat.vault_ids or []))
+    if not both and chat.vault_ids is None:
+        raise UsageError("You have no vault.", hint="`seizu vault create NAME` makes one.")
+    note = "A session can only narrow its vaults, so any others start a new session."
+    picker = VaultPicker([*dict.fromkeys(both)], chat.vault_ids, note * (chat.ceiling is not None))
+    if (choice := await bench.app.push_screen_wait(picker)) is None:
+        return
+    desk.vault_ids = choice.scope
+    if is_within(choice.scope, chat.ceiling):
+        chat.vault_ids = choice.scope
+    else:
+        chat = desk.new_chat(chat.graph)
+        chat.draft = bench.composer.text
+        bench.app.tell("This is a new session, since the last one was limited to fewer vaults.")
+    await bench.show(chat)
+
+
+async def do_documents(bench: Bench, words: str = "") -> None:
+    from seizu_cli.tui.documents.browser import open_browser
+
+    await open_browser(bench, words)
+
+
+async def do_trash(bench: Bench) -> None:
+    from seizu_cli.tui.documents.trash import TrashPage
+
+    await bench.app.push_screen(TrashPage(bench, await bench.desk.shelf.trash()))
+
+
+async def do_attach(bench: Bench, typed: str = "") -> None:
+    if not typed:
+        raise UsageError("Name the file.", hint="Example: /attach ~/advisory.pdf")
+    bench.desk.attachments |= await asyncio.to_thread(lambda: read_attachments([_file(typed)]))
+
+
+async def do_detach(bench: Bench) -> None:
+    if not (names := [*bench.desk.attachments]):
+        raise UsageError("Nothing is attached.")
+    picker = Picker("Remove an attachment", [(entry(name), name) for name in names])
+    if name := await bench.app.push_screen_wait(picker) if names[1:] else names[0]:
+        bench.desk.attachments.pop(name, None)
+
+
+def _file(typed: str) -> Path:
+    """A terminal quotes or escapes the path of a file that is dropped on it."""
+    for text in (typed, typed.strip("'\""), re.sub(r"\\(.)", r"\1", typed)):
+        if (path := Path(text).expanduser() if text.startswith("~/") else Path(text)).is_file():
+            return path
+    raise UsageError(f"There is no file {typed[:200]}.", hint=f"Paths start at {Path.cwd()}.")
