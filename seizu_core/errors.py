@@ -29,6 +29,10 @@ class NotFoundError(UsageError):
     code = "not_found"
 
 
+class NoValidVaultError(UsageError):
+    code = "no_valid_vault"
+
+
 def missing_extra(what: str) -> UsageError:
     return UsageError(
         f"{what} needs packages that are not installed.",

@@ -44,7 +44,7 @@ async def answer_without_model(
     else:
         answer = await _run(match, actions, transcript)
     if transcript.question.piped:
-        message = "The piped input was not used, because reading it takes a model."
+        message = "What was piped in or attached was not used, because reading it takes a model."
         transcript.caveat("input_ignored", message, partial=True)
     return say(answer, transcript, emit)
 

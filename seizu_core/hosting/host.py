@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from seizu_core.errors import SeizuError, StoreError
-from seizu_core.events import DoneEvent
+from seizu_core.events import DoneEvent, Emit
 from seizu_core.hosting.admission import Commission
 from seizu_core.hosting.event_log import EventLog
 from seizu_core.hosting.guest import Guest
@@ -20,7 +20,10 @@ from seizu_core.results import Remark, TurnResult
 from seizu_core.store.jobs import Job, Jobs
 from seizu_core.telemetry.tracing import continuing
 from seizu_core.turns.holding import abandon
-from seizu_core.turns.run import Hosting, Run
+from seizu_core.turns.kit import Hosting
+from seizu_core.turns.lent_step import run_lent_step
+from seizu_core.turns.order import Order
+from seizu_core.turns.run import Run
 from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
 
@@ -93,7 +96,9 @@ class Host:
             return None
         hosting = Hosting(partial(self._checkpoint, job_id), fleet)
         try:
-            result = await self._supervised(job, hosting, Run.turn, holds_lease=True)
+            result = await self._supervised(
+                job, hosting, lambda *given: Run(*given).turn(), holds_lease=True
+            )
             self.log.flush()
             done, keep = DoneEvent(result=result), self._settings.chat_turn_retention_seconds
             self._jobs.finish(job_id, [done.model_dump_json()], keep)
@@ -112,9 +117,9 @@ class Host:
         if (job := self._jobs.find(job_id)) is None or self._jobs.unwanted([job_id]):
             return
 
-        async def step(run: Run) -> None:
+        async def step(guest: Guest, order: Order, emit: Emit, hosting: Hosting) -> None:
             with continuing(traceparent):
-                await run.step(number, seconds)
+                await run_lent_step(guest, order, emit, hosting, number, seconds)
 
         hosting = Hosting(partial(self._checkpoint, job_id))
         try:
@@ -132,13 +137,17 @@ class Host:
         return None
 
     async def _supervised(
-        self, job: Job, hosting: Hosting, do: Callable[[Run], Awaitable[T]], holds_lease: bool
+        self,
+        job: Job,
+        hosting: Hosting,
+        do: Callable[[Guest, Order, Emit, Hosting], Awaitable[T]],
+        holds_lease: bool,
     ) -> T:
         async def carried_out() -> T:
-            order = Commission.model_validate_json(job.body or "")
-            guest, emit = Guest(self.workspace, order.identity), partial(self.log.add, job.id)
-            with continuing(order.traceparent):
-                return await do(Run(guest, order.order, emit, hosting))
+            given = Commission.model_validate_json(job.body or "")
+            guest, emit = Guest(self.workspace, given.identity), partial(self.log.add, job.id)
+            with continuing(given.traceparent):
+                return await do(guest, given.order, emit, hosting)
 
         task = asyncio.create_task(carried_out())
         self._work.add(work := _Work(job.id, hosting, task, holds_lease))

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import DEFAULT_ORG, LOCAL_USER, Actor
-from seizu_core.errors import NotFoundError, PermissionDeniedError, UsageError
+from seizu_core.errors import NotFoundError, NoValidVaultError, PermissionDeniedError, UsageError
 from seizu_core.frozen import Frozen
 from seizu_core.store.database import Database
 from seizu_core.store.reach import NO_DATE_LIMIT, Reach
@@ -18,10 +18,6 @@ Level: TypeAlias = Literal["none", "read", "write", "manage"]
 DEMO_VAULT = "demo"
 MOST_NAMED = 100
 _RANK = get_args(Level).index
-
-
-class NoValidVaultError(UsageError):
-    code = "no_valid_vault"
 
 
 class Vault(Frozen):

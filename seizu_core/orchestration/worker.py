@@ -15,7 +15,7 @@ from seizu_core.agent.transcript import Transcript
 from seizu_core.context.fitting import Prompt
 from seizu_core.context.history import History
 from seizu_core.errors import BudgetExhaustedError, SeizuError
-from seizu_core.events import Emit, Event, OfStep, StepEvent, TextEvent
+from seizu_core.events import Event, OfStep, StepEvent, TextEvent
 from seizu_core.messages import UserMessage
 from seizu_core.orchestration.assignment import assignment, skills_of, tools_up_front
 from seizu_core.orchestration.fan_out import mappers_of
@@ -24,7 +24,6 @@ from seizu_core.orchestration.site import Site, instructions
 from seizu_core.orchestration.structured import JsonAsker
 from seizu_core.orchestration.verifier import Checker, is_the_same, second_opinion
 from seizu_core.results import Remark, Step, StepStatus
-from seizu_core.store.steps import Steps
 from seizu_core.store.turns import Turns
 from seizu_core.telemetry.genai import tracing_step
 from seizu_core.tools.context import Conversation
@@ -64,11 +63,6 @@ async def run_step(site: Site, step_id: str) -> None:
     worker = _Worker(site, step, transcript, shown, checker, only_reads)
     with tracing_step(site.session_id, site.turn_id, site.steps.number_of(step_id)):
         await worker.work(Prompt(system, briefing.tools))
-
-
-def fail_step(steps: Steps, step_id: str, reason: str, emit: Emit) -> None:
-    steps.save(failed := steps.get(step_id).changed(status="failed", reason=reason))
-    emit(StepEvent(step=failed))
 
 
 class _Worker:

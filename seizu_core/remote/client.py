@@ -49,8 +49,10 @@ class RemoteClient(RemoteRecords):
             "budget_usd": self._budget,
         }
         body |= {"model": model, "model_profile_id": profile, "reasoning_effort": effort}
-        body |= {"vault_ids": None if vault_ids is None else [*vault_ids]}
-        body |= {"attachments": [dict(each) for each in attached(attachments)]}
+        body |= {
+            "vault_ids": vault_ids,
+            "attachments": [dict(each) for each in attached(attachments)],
+        }
         return self._start(session_id, body | {"bypass_confirmations": bypass_confirmations})
 
     def run_read(
@@ -61,9 +63,11 @@ class RemoteClient(RemoteRecords):
         *,
         graph: str | None = None,
         session_id: str | None = None,
+        vault_ids: Sequence[str] | None = None,
     ) -> Turn:
         read = {"tool": tool, "arguments": arguments}
-        return self._start(session_id, {"message": said, "graph": graph, "read": read})
+        body = {"message": said, "graph": graph, "read": read, "vault_ids": vault_ids}
+        return self._start(session_id, body)
 
     def resume(self, confirmation_id: str) -> Turn:
         return self._start(None, {"resume_confirmation_id": confirmation_id})

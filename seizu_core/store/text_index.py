@@ -6,6 +6,7 @@ nothing that a user typed reaches either query language.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Protocol, TypeAlias
 
 from seizu_core.store.database import Database, marks
@@ -13,6 +14,7 @@ from seizu_core.store.reach import Reach
 
 Phrase: TypeAlias = tuple[str, ...]
 """Terms that must stand in this order. Most have one."""
+_MOST_SCORED = 10_000
 
 
 class TextIndex(Protocol):
@@ -37,16 +39,32 @@ class _Fts5:
         self._db.insert("passage_terms (rowid, terms)", passages)
 
     def best(self, phrases: Sequence[Phrase], reach: Reach, limit: int) -> list[int]:
-        if not phrases:
-            return []
+        """Scoring is the cost, so if the rarer terms fill the list, only their passages are."""
+        rare, common = self._by_rarity([f'"{" ".join(phrase)}"' for phrase in phrases])
+        found = []
+        if rare and common:
+            # Two halves, since a term that stood twice in one expression would count twice.
+            for joint in ("AND", "NOT"):
+                found += self._scored(f"({rare}) {joint} ({common})", reach, limit)
+        if phrases and len(found) < limit:
+            found = self._scored(" OR ".join(filter(None, (rare, common))), reach, limit)
+        return [id_ for _, id_ in sorted(found)[:limit]]
+
+    def _by_rarity(self, phrases: list[str]) -> tuple[str, str]:
+        sql = "SELECT count(*) AS n FROM (SELECT 1 FROM passage_terms(?) LIMIT ?)"
+        counts = {each: self._db.rows(sql, each, _MOST_SCORED)[0]["n"] for each in phrases}
+        ordered = sorted(phrases, key=counts.__getitem__)
+        cut = sum(total < _MOST_SCORED for total in accumulate(map(counts.__getitem__, ordered)))
+        return " OR ".join(ordered[:cut]), " OR ".join(ordered[cut:])
+
+    def _scored(self, expression: str, reach: Reach, limit: int) -> list[tuple[float, int]]:
         rows = self._db.rows(
-            f"""SELECT p.id FROM passage_terms
+            f"""SELECT bm25(passage_terms) AS score, p.id FROM passage_terms
             CROSS JOIN passages p INDEXED BY passages_by_reach ON p.id = passage_terms.rowid
-            WHERE passage_terms MATCH ? AND {reach.sql("p")}
-            ORDER BY bm25(passage_terms), p.id LIMIT ?""",
-            *(" OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases), *reach.params, limit),
+            WHERE passage_terms MATCH ? AND {reach.sql("p")} ORDER BY score, p.id LIMIT ?""",
+            *(expression, *reach.params, limit),
         )
-        return [row["id"] for row in rows]
+        return [(row["score"], row["id"]) for row in rows]
 
 
 class _TsVectors:

@@ -1,6 +1,6 @@
 """The client as Seizu's own front ends hold it. Unlike `Client`, it is not public."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from seizu_core.budget.report import UsageReport
@@ -30,6 +30,7 @@ class FrontEndClient(Client, Protocol):
         *,
         graph: str | None = None,
         session_id: str | None = None,
+        vault_ids: Sequence[str] | None = None,
     ) -> Turn:
         """The user's own read as a turn, so that later questions can refer to its rows."""
         ...

@@ -87,11 +87,14 @@ class LocalClient(LocalRecords):
         *,
         graph: str | None = None,
         session_id: str | None = None,
+        vault_ids: Sequence[str] | None = None,
     ) -> Turn:
         from seizu_core.turns.order import Call, Question
 
         read = Call(tool=tool, arguments=arguments)
-        return self._start(Question(said, graph=graph, session_id=session_id, read=read))
+        return self._start(
+            Question(said, graph=graph, session_id=session_id, read=read, vault_ids=vault_ids)
+        )
 
     def resume(self, confirmation_id: str) -> Turn:
         from seizu_core.turns.order import Resumption

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from seizu_core.errors import NotFoundError, QueryError, UsageError
+from seizu_core.errors import NotFoundError, NoValidVaultError, QueryError, UsageError
 from seizu_core.evidence.drift import Comparison, compare
 from seizu_core.graph.rows import RowLimits
-from seizu_core.knowledge.vaults import NoValidVaultError
 from seizu_core.results import Evidence
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn

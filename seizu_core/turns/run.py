@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing, suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from contextlib import aclosing
+from dataclasses import replace
+from typing import TypeAlias
 
 from seizu_core.agent.actions import Actions, ApprovalNeededError
 from seizu_core.agent.disclosure import Disclosure
@@ -13,51 +13,31 @@ from seizu_core.agent.keyless import answer_without_model
 from seizu_core.agent.loop import run_agent
 from seizu_core.agent.model_call import Means, ModelCaller, Role
 from seizu_core.agent.transcript import Transcript
-from seizu_core.budget.ledger import Ledger
 from seizu_core.context.history import History
-from seizu_core.context.tokens import BYTES_PER_TOKEN
-from seizu_core.errors import PermissionDeniedError, SeizuError
-from seizu_core.events import Emit, ErrorEvent, NoticeEvent, StartEvent
+from seizu_core.errors import SeizuError
+from seizu_core.events import Emit, ErrorEvent, StartEvent
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.messages import AssistantMessage, UserMessage
-from seizu_core.models.choice import context_window, facts_of
 from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.orchestration.router import is_plainly_simple
 from seizu_core.results import Remark, TurnResult
-from seizu_core.store.steps import Steps
 from seizu_core.store.turns import Pause, StoredTurn
 from seizu_core.telemetry.genai import tracing_turn
 from seizu_core.tools.context import Conversation, ToolContext
 from seizu_core.tools.toolbox import Toolbox
-from seizu_core.turns.admission import actor_for, admitted, save_turn
+from seizu_core.turns.admission import admitted, save_turn
 from seizu_core.turns.conclusion import conclude
+from seizu_core.turns.kit import Hosting, Kit
 from seizu_core.turns.order import Order, Question, Request
 from seizu_core.turns.preparation import first_prompt, idle_choices, open_ledger
 from seizu_core.turns.turn import STOPPED
 from seizu_core.turns.workspace import Workspace
 
-if TYPE_CHECKING:
-    from seizu_core.orchestration.runner import Runner
-
 Start: TypeAlias = UserMessage | StoredTurn
 """A new question, or a paused turn."""
 OWN_READ = RowLimits(rows=1000, bytes=8_000_000)
-
-
-class AccessLostError(SeizuError):
-    code = "access_lost"
-
-
-@dataclass
-class Hosting:
-    """What is different about a turn that a server admitted. It is saved and announced already."""
-
-    checkpoint: Callable[[], None]
-    """Raises CancelledError if the turn is no longer wanted."""
-    fleet: "Runner | None" = None
-    why_stopped: Remark = STOPPED
 
 
 async def run_here(workspace: Workspace, request: Request, emit: Emit) -> TurnResult:
@@ -90,7 +70,8 @@ class Run:
         self._order = order
         self._emit = emit
         self._hosting = hosting
-        self._actor = actor_for(workspace, order)
+        self._kit = Kit(workspace, order, emit, hosting)
+        self._actor = self._kit.actor
 
     async def turn(self) -> TurnResult:
         order = self._order
@@ -102,34 +83,14 @@ class Run:
             async with aclosing(ModelPool(self._settings)) as models:
                 return trace(await self._with_model(start, order.lineup, models))
 
-    async def step(self, number: int, seconds: float) -> None:
-        """One step of a turn that another process runs, on the part of the budget that it lent."""
-        from seizu_core.orchestration.shares import slice_of
-        from seizu_core.orchestration.site import Site
-        from seizu_core.orchestration.worker import fail_step, run_step
-
-        order, settings, emit = self._order, self._settings, self._emit
-        assert order.lineup, "only a model makes a plan"
-        steps = Steps(self._workspace.database, order.turn_id)
-        step = steps.all()[number - 1]
-        try:
-            async with aclosing(ModelPool(settings)) as models, asyncio.timeout(seconds):
-                tools, _ = await self._tools_for(order.lineup)
-                means = Means(settings, order.lineup, models, Ledger(slice_of(step), settings))
-                site = Site(means, tools, order.session_id, order.turn_id, emit, order.bypass)
-                await run_step(replace(site, is_on_a_slice=True), step.id)
-        except TimeoutError:
-            setting = "CHAT_ORCHESTRATOR_DISTRIBUTED_STEP_TIMEOUT_SECONDS"
-            fail_step(steps, step.id, f"It was stopped after {seconds:g} s. See {setting}.", emit)
-        except SeizuError as error:
-            fail_step(steps, step.id, str(error), emit)
-
     async def _without_model(self, start: Start) -> TurnResult:
         settings, order, emit = self._settings, self._order, self._emit
         if order.read:  # The user gets every row, and a later turn's model a part with totals.
-            tools = replace(await self._tools(settings.seizu_inline_result_bytes), limits=OWN_READ)
+            tools = replace(
+                await self._kit.tools(settings.seizu_inline_result_bytes), limits=OWN_READ
+            )
         else:
-            tools = await self._tools(settings.chat_tool_result_max_bytes)
+            tools = await self._kit.tools(settings.chat_tool_result_max_bytes)
         schema = await tools.reader.graph.schema()
         transcript = self._begin(start, tools, None)
         actions = self._actions(tools, transcript, lambda _: None)
@@ -146,7 +107,7 @@ class Run:
     async def _with_model(self, start: Start, lineup: Lineup, models: ModelPool) -> TurnResult:
         settings, order, emit = self._settings, self._order, self._emit
         ledger, choice = open_ledger(settings, lineup, models), models.choice(lineup.base.model)
-        tools, quarter = await self._tools_for(lineup)
+        tools, quarter = await self._kit.tools_for(lineup)
         model = models.model(lineup.base.model)  # After the engine, so that both start up at once.
         start, prompt = await first_prompt(
             self._workspace, order, start, choice, ledger, tools, emit
@@ -186,35 +147,6 @@ class Run:
         is_able = self._actor.can("chat:tools:call") and lineup.base.model != "mock"
         is_enabled = self._settings.chat_orchestrator_enabled
         return is_able and is_enabled and not is_plainly_simple(start.text)
-
-    async def _tools_for(self, lineup: Lineup) -> tuple[ToolContext, int]:
-        """One result may take a quarter of the window, which leaves room for a few more."""
-        window = context_window(self._settings, facts_of(self._settings, lineup.base.model))
-        quarter = window * BYTES_PER_TOKEN // 4
-        return await self._tools(min(quarter, self._settings.seizu_inline_result_bytes)), quarter
-
-    async def _tools(self, result_bytes: int) -> ToolContext:
-        workspace, settings = self._workspace, self._settings
-        reader = await workspace.reader(
-            self._order.graph, lambda text: self._emit(NoticeEvent(code="progress", message=text))
-        )
-        limits = RowLimits(settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes)
-        workspace.library.catch_up()
-        tools = replace(
-            workspace.tool_context(self._actor, reader, limits),
-            text_chars=result_bytes,
-            is_headless=self._order.origin != "interactive",
-        )
-        return replace(tools, checkpoint=self._checkpoint) if self._hosting else tools
-
-    def _checkpoint(self) -> None:
-        """Nobody but its user can stop a turn, so taking their access away has to."""
-        assert self._hosting
-        self._hosting.checkpoint()
-        with suppress(PermissionDeniedError):
-            if actor_for(self._workspace, self._order).can(*self._actor.permissions):
-                return
-        raise AccessLostError("Your access was changed during this turn, so it was stopped.")
 
     def _actions(
         self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]

@@ -210,7 +210,10 @@ class Chat:
         graph, session_id = None if self.session else self.graph, self.session_id
         if request.tool:
             return self._desk.client.run_read(
-                request.text, request.tool, request.arguments, graph=graph, session_id=session_id
+                *(request.text, request.tool, request.arguments),
+                graph=graph,
+                session_id=session_id,
+                vault_ids=None if self.session else request.vault_ids,
             )
         self.is_bypassing = self._desk.bypass
         # Naming the session's own vaults again would fail once they are gone. Only a file needs it.

@@ -6,9 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from seizu_core.errors import NotFoundError, PermissionDeniedError, SeizuError, UsageError
+from seizu_core.errors import (
+    NotFoundError,
+    NoValidVaultError,
+    PermissionDeniedError,
+    SeizuError,
+    UsageError,
+)
 from seizu_core.graph.rows import RowLimits
-from seizu_core.knowledge.vaults import DEMO_VAULT, NoValidVaultError
+from seizu_core.knowledge.vaults import DEMO_VAULT
 from seizu_core.results import Citation, Evidence
 
 if TYPE_CHECKING:
@@ -66,7 +72,7 @@ def passages_in(evidence: Evidence) -> list[Passage]:
 def is_out_of_reach(error: SeizuError) -> bool:
     """Deleted, or taken away. By its code, since a server's error comes back as a plainer class."""
     is_gone = isinstance(error, NotFoundError | PermissionDeniedError)
-    return is_gone or error.code == NoValidVaultError.code
+    return is_gone or isinstance(error, NoValidVaultError)
 
 
 def is_within(wanted: Scope, most: Scope) -> bool:

@@ -8,10 +8,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from seizu_core.errors import NotFoundError, PermissionDeniedError, SeizuError, UsageError
+from seizu_core.errors import (
+    NotFoundError,
+    NoValidVaultError,
+    PermissionDeniedError,
+    SeizuError,
+    UsageError,
+)
 from seizu_core.graph.rows import RowLimits, Rows
 from seizu_core.knowledge.linking import Node, nodes_called
-from seizu_core.knowledge.vaults import NoValidVaultError, Vault, one_vault
+from seizu_core.knowledge.vaults import Vault, one_vault
 from seizu_core.results import QueryResult, QueryWarning
 from seizu_core.store.reach import NO_DATE_LIMIT, Reach
 from seizu_core.text import shorten, timestamp

@@ -121,3 +121,11 @@ async def test_documents_link_to_each_other_and_to_the_graph(keeper):
     assert await keeper.column("documents", "entities", containing="I-0C") == [2]
     assert await keeper.column("title", "about", entity="bastion-01") == ["host", "Leavers"]
     assert await keeper.column("title", "about", entity="web-01") == []
+
+
+async def test_among_very_many_matches_the_best_are_still_first(keeper):
+    rows = "".join(f"## A\n\nshared {'rare' * (n % 100 == 0)}\n\n" for n in range(10_050))
+    await keeper.adds("many.md", rows)
+    await keeper.adds("best.md", "rare rare rare")
+    assert (await keeper.finds("shared rare"))[:2] == ["best", "A"]
+    assert await keeper.column("text", "search", text="shared okapi", limit=2) == ["shared"] * 2
