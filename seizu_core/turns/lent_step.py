@@ -1,0 +1,41 @@
+"""One step of a turn that another process runs, on the part of the budget that it lent."""
+
+import asyncio
+from contextlib import aclosing
+from dataclasses import replace
+
+from seizu_core.agent.model_call import Means
+from seizu_core.budget.ledger import Ledger
+from seizu_core.errors import SeizuError
+from seizu_core.events import Emit, StepEvent
+from seizu_core.models.pool import ModelPool
+from seizu_core.orchestration.shares import slice_of
+from seizu_core.orchestration.site import Site
+from seizu_core.orchestration.worker import run_step
+from seizu_core.store.steps import Steps
+from seizu_core.turns.kit import Hosting, Kit
+from seizu_core.turns.order import Order
+from seizu_core.turns.workspace import Workspace
+
+_TIMEOUT = "CHAT_ORCHESTRATOR_DISTRIBUTED_STEP_TIMEOUT_SECONDS"
+
+
+async def run_lent_step(
+    workspace: Workspace, order: Order, emit: Emit, hosting: Hosting, number: int, seconds: float
+) -> None:
+    assert order.lineup, "only a model makes a plan"
+    settings, steps = workspace.settings, Steps(workspace.database, order.turn_id)
+    step = steps.all()[number - 1]
+    try:
+        async with aclosing(ModelPool(settings)) as models, asyncio.timeout(seconds):
+            tools, _ = await Kit(workspace, order, emit, hosting).tools_for(order.lineup)
+            means = Means(settings, order.lineup, models, Ledger(slice_of(step), settings))
+            site = Site(means, tools, order.session_id, order.turn_id, emit, order.bypass)
+            await run_step(replace(site, is_on_a_slice=True), step.id)
+        return
+    except TimeoutError:
+        reason = f"It was stopped after {seconds:g} s. See {_TIMEOUT}."
+    except SeizuError as error:
+        reason = str(error)
+    steps.save(failed := steps.get(step.id).changed(status="failed", reason=reason))
+    emit(StepEvent(step=failed))
