@@ -11,10 +11,10 @@ from seizu_cli import exits, options
 from seizu_cli.attaching import read_attachments
 from seizu_cli.following import exit_code, follow, reader_for
 from seizu_cli.groups import as_seizu_error
-from seizu_cli.output import complain, remark
+from seizu_cli.output import complain
 from seizu_cli.piped import has_pipe, read_piped
 from seizu_cli.runtime import with_client
-from seizu_core.errors import BlockedError, UsageError
+from seizu_core.errors import BlockedError
 
 if TYPE_CHECKING:
     from seizu_core.results import Outcome, TurnResult
@@ -60,8 +60,6 @@ def ask(
 
     async def answer(client: FrontEndClient) -> TurnResult:
         resumed = await client.session(session) if continue_ or session is not None else None
-        if vaults:
-            await _warn_of_unknown(client, vaults)
         turn = client.ask(
             text,
             graph=target,
@@ -91,15 +89,6 @@ def ask(
             raise
         raise typer.Exit(_report_as_json(error, as_stream)) from None
     raise typer.Exit(exit_code(result))
-
-
-async def _warn_of_unknown(client: FrontEndClient, vaults: list[str]) -> None:
-    """One that is misspelt beside others would else be left out in silence."""
-    for name in vaults if vaults[1:] else ():
-        try:
-            await client.call("vaults__list", {"vault_ids": [name]})
-        except UsageError as error:
-            remark("Warning", str(error))
 
 
 def _question_and_context(argument: str, stdin: bool | None) -> tuple[str, str]:

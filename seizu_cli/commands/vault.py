@@ -36,7 +36,9 @@ def list_(
     if vault is not None:
         found = all_rows("knowledge__list", "skip", 0, vault_ids=[vault])
         columns = {name: name for name in ("id", "date", "passages", "title")}
-        print_listing(found, as_json, columns, f"It is empty. Try `seizu vault add {vault} PATH`.")
+        print_listing(
+            found, as_json, columns, f"Nothing to list. Try `seizu vault add {vault} PATH`."
+        )
         return
     vaults = call("vaults__list", vault_ids=["demo"] if demo else None, to_manage=every)["vaults"]
     columns = {name: name for name in ("id", "name", "access", "documents", "description")}
@@ -140,7 +142,7 @@ def edit(
     as_of: Annotated[str | None, option("DATE", "Leave out documents dated after this.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Change a vault. The last three apply when it is the only one in use, and "" removes them."""
+    """Change a vault. The last three apply when it is the only one in use. "" removes a text."""
     changes: dict[str, Any] = {"name": name, "description": description, "members": members}
     changes |= {"system_prompt": prompt, "recency_half_life_days": half_life, "as_of": as_of}
     change("vaults__update", as_json, vault=vault, **changes)
@@ -158,6 +160,12 @@ def grant(
 
 
 @app.command()
+def leave(vault: VaultName, as_json: options.Json = False) -> None:
+    """Give up the access that someone granted you."""
+    change("vaults__leave", as_json, vault=vault)
+
+
+@app.command()
 def grants(vault: VaultName, as_json: options.Json = False) -> None:
     """List who a vault is shared with."""
     from seizu_cli.render.rows import print_listing
@@ -167,10 +175,18 @@ def grants(vault: VaultName, as_json: options.Json = False) -> None:
 
 
 @app.command()
-def reindex(vaults: options.Vaults = None, demo: options.Demo = False) -> None:
+def reindex(
+    vaults: options.Vaults = None,
+    demo: options.Demo = False,
+    anew: Annotated[
+        bool, typer.Option("--all", help="Every passage: the model changed, but kept its name.")
+    ] = False,
+) -> None:
     """Embed whatever the current model has not, and download that model if need be."""
     from seizu_cli.vault_adding import embed
 
+    if anew:
+        call("vaults__discard_vectors", vault_ids=_named(vaults, demo))
     with_client(lambda client: embed(client, _named(vaults, demo)))
     note("The index is up to date.")
 

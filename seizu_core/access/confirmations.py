@@ -13,7 +13,7 @@ from seizu_core.errors import ActionDeniedError, NotFoundError
 from seizu_core.results import Confirmation, Proposal
 from seizu_core.settings import Settings
 from seizu_core.store.database import Database
-from seizu_core.store.sessions import new_id
+from seizu_core.store.sessions import Sessions, new_id
 from seizu_core.text import counted, shorten, timestamp, valid_unicode
 
 OPEN = ("pending", "approved")
@@ -32,8 +32,12 @@ class Origin:
 class Confirmations:
     """Those of one user. Another user's do not exist here."""
 
-    def __init__(self, database: Database, settings: Settings, actor: Actor) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, actor: Actor, sessions: Sessions | None = None
+    ) -> None:
+        """With `sessions`, only those that were asked for in one of them."""
         self._db = database
+        self._sessions = sessions
         self._settings = settings
         self._actor = actor
         self._audit = AuditLog(database)
@@ -145,6 +149,10 @@ class Confirmations:
         self._audit.add(kind, self._actor, about.tool_name, summary, about.session_id, **detail)
 
     def _select(self, where: str, *params: object) -> list[Confirmation]:
+        if self._sessions:
+            own, whose = self._sessions.condition()
+            where += f" AND session_id IN (SELECT s.id FROM sessions s WHERE {own})"
+            params = (*params, *whose)
         rows = self._db.rows(
             f"SELECT * FROM confirmations WHERE user_id = ? AND {where} ORDER BY created_at DESC",
             *(self._actor.id, *params),

@@ -16,7 +16,7 @@ from seizu_core.extensions.saved_query import SavedQuery
 from seizu_core.graph.cypher.lexer import tokenize
 from seizu_core.graph.schema.excerpt import excerpt
 from seizu_core.graph.schema.model import GraphSchema
-from seizu_core.knowledge.vaults import Vault
+from seizu_core.knowledge.vaults import Vault, prompt_of
 from seizu_core.models.port import ToolSpec
 from seizu_core.text import shorten, timestamp
 from seizu_core.tools.context import ToolContext
@@ -44,8 +44,7 @@ class Briefing:
 def system_prompt(context: ToolContext) -> str:
     built_in = files("seizu_core.agent") / "prompts" / "system.md"
     usual = context.settings.chat_llm_system_prompt.strip() or built_in.read_text("utf-8").strip()
-    vaults = context.vaults()
-    return f"{usual}\n\n{vaults[0].system_prompt}".strip() if len(vaults) == 1 else usual
+    return f"{usual}\n\n{prompt_of(context.vaults(), context.actor)}".strip()
 
 
 async def brief(context: ToolContext, question: str, history: History, window: int) -> Briefing:

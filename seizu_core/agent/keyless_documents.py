@@ -49,7 +49,14 @@ async def show_passages(asked: str, actions: Actions, transcript: Transcript) ->
         else f"No passage in the documents is close to the question [{found.id}]."
     ]
     for number, row in enumerate(found.rows, start=1):
-        excerpt = escape_markdown(shorten(row[found.columns.index("text")], _EXCERPT_CHARS))
+        excerpt = escape_markdown(shorten(_plain(row[found.columns.index("text")]), _EXCERPT_CHARS))
         source = escape_markdown(source_of(found, number).source)
         parts.append(f"**{source}** [{found.id}:{number}]\n\n> {excerpt}")
     return "\n\n".join(parts)
+
+
+def _plain(text: str) -> str:
+    from seizu_core.evidence.answer_markdown import answer_parser
+
+    tokens = answer_parser().parseInline(text)[0].children or ()
+    return "".join(" " if token.type.endswith("break") else token.content for token in tokens)

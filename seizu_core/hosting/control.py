@@ -61,7 +61,7 @@ class Control:
 
     def job(self, guest: Guest, job_id: str) -> Job:
         job = self._jobs.find(job_id)
-        if job is None or job.user_id != guest.identity.user_id:
+        if job is None or not guest.sessions.holds(job.session_id):
             raise NotFoundError(f"There is no turn {shorten(job_id, 40)!r}.")
         return job
 

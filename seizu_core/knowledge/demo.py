@@ -10,6 +10,7 @@ from seizu_core.store.counters import count_of, count_up
 from seizu_core.store.database import Database
 from seizu_core.store.documents import Documents
 from seizu_core.store.reach import Reach
+from seizu_core.text import timestamp
 
 
 def demo_files() -> dict[str, bytes]:
@@ -35,8 +36,10 @@ def fill_demo(database: Database) -> None:
     prepared = {name: prepare(name, content) for name, content in demo_files().items()}
     with database.transaction():
         documents = Documents(database)
-        known = documents.listed(Reach((DEMO_VAULT,)), 1000)
-        documents.destroy(DEMO_VAULT, [each.id for each in known if each.name not in prepared])
+        gone = [d for d in documents.listed(Reach((DEMO_VAULT,))) if d.name not in prepared]
+        for each_gone in gone:
+            documents.set_trashed(each_gone, True, timestamp())
+        documents.destroy_trashed([d.id for d in gone])
         for each in prepared.values():
             save(database, DEMO_VAULT, each, "Seizu", origin=DEMO_VAULT)
         count_up(database, edition)

@@ -1,14 +1,13 @@
 """The things that a text names, and that a graph may have as nodes."""
 
 import re
-from typing import Literal, TypeAlias
 
 from seizu_core.evidence.identifiers import holds, identifiers_in, names_in
+from seizu_core.knowledge.linking import EntityKind
 from seizu_core.knowledge.terms import plain_text
 
-Kind: TypeAlias = Literal["vulnerability", "arn", "email", "ip", "account", "resource", "name"]
 _LONGEST = 300
-_KINDS: dict[Kind, str] = {
+_KINDS: dict[EntityKind, str] = {
     "vulnerability": r"(?i)(CVE|GHSA)-.*",
     "arn": r"(?i)arn:.*",
     "email": r".*@.*",

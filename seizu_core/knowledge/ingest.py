@@ -1,7 +1,9 @@
 """Turns a file into what a vault stores, and decides what that replaces."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from posixpath import basename
 from typing import Literal, TypeAlias
 
 from seizu_core.errors import UsageError
@@ -24,6 +26,13 @@ class Prepared:
     sha256: str
     document: Document
     passages: list[NewPassage]
+
+
+@dataclass(frozen=True)
+class Saved:
+    status: Status
+    document: StoredDocument
+    notes: Sequence[str] = ()
 
 
 def digest_of(content: bytes) -> str:
@@ -51,31 +60,32 @@ def prepare(name: str, content: bytes) -> Prepared:
 
 
 def same_already(
-    database: Database, vault_id: str, name: str, sha256: str
-) -> tuple[Status, StoredDocument] | None:
+    database: Database, vault_id: str, name: str, sha256: str, origin: str
+) -> Saved | None:
     """One that was forgotten stays so when its folder is added again."""
-    for known in Documents(database).named(vault_id, name):
-        if known.sha256 == sha256:
-            return "in_trash" if known.is_trashed else "unchanged", known
+    known = _earlier(Documents(database), vault_id, name, origin)
+    for each in [each for each in known if not each.is_trashed] or known:
+        if each.sha256 == sha256:
+            return Saved("in_trash" if each.is_trashed else "unchanged", each)
     return None
 
 
-def save(
-    database: Database, vault_id: str, prepared: Prepared, author: str, origin: str
-) -> tuple[Status, StoredDocument]:
+def save(database: Database, vault_id: str, prepared: Prepared, author: str, origin: str) -> Saved:
     """A namesake from another place is no older version of this file, so it goes to Trash."""
     documents, read, now = Documents(database), prepared.document, timestamp()
     with database.transaction():
-        if same := same_already(database, vault_id, prepared.name, prepared.sha256):
+        if same := same_already(database, vault_id, prepared.name, prepared.sha256, origin):
             return same
-        old = next((d for d in documents.named(vault_id, prepared.name) if not d.is_trashed), None)
+        known, notes = _earlier(documents, vault_id, prepared.name, origin), [*read.notes]
+        old = next((each for each in known if not each.is_trashed), None)
         is_same_file = bool(old and origin and old.origin == origin)
         if old and not is_same_file:
             documents.set_trashed(old, True, now)
+            notes.append(f"Another document had that name. It is in Trash now, as {old.id}.")
         new = StoredDocument(
             id=old.id if old and is_same_file else new_id(),
             vault_id=vault_id,
-            name=prepared.name,
+            name=old.name if old else prepared.name,
             origin=origin,
             title=shorten(read.title, 200),
             media_type=read.media_type,
@@ -87,4 +97,10 @@ def save(
             changed_at=now,
         )
         documents.save(new, prepared.passages, read.image)
-    return "replaced" if old else "added", new
+    return Saved("replaced" if old else "added", new, notes)
+
+
+def _earlier(documents: Documents, vault_id: str, name: str, origin: str) -> list[StoredDocument]:
+    """First the same file, whose name is longer or shorter if it came with another folder."""
+    own = [d for d in documents.made_from(vault_id, origin) if basename(d.name) == basename(name)]
+    return [*own, *documents.named(vault_id, name)]

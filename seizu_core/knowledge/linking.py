@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import unquote
 
 from seizu_core.graph.finder import has_name_tags
@@ -15,6 +15,9 @@ from seizu_core.graph.rows import RowLimits
 if TYPE_CHECKING:
     from seizu_core.store.documents import StoredDocument
 
+EntityKind: TypeAlias = Literal[
+    "vulnerability", "arn", "email", "ip", "account", "resource", "name"
+]
 _KEYS = "id name arn email login hostname publicipaddress privateipaddress cve_id".split()
 _MOST_NODES = 2000
 _MOST_MEANT = 3
@@ -64,19 +67,21 @@ async def nodes_called(graph: Graph, names: Collection[str]) -> list[Node]:
 def links_between(
     own: StoredDocument, others: Sequence[StoredDocument]
 ) -> Iterator[tuple[str, StoredDocument]]:
+    own_names, own_links = _names(own), _links(own)
     for other in (each for each in others if each.id != own.id):
-        if _refers_to(own, other):
+        if own_links & _names(other):
             yield "it links to", other
-        if _refers_to(other, own):
+        if own_names & _links(other):
             yield "links to it", other
 
 
-def _refers_to(source: StoredDocument, target: StoredDocument) -> bool:
-    stem = posixpath.splitext(posixpath.basename(target.name))[0]
-    by_name = (target.title.casefold(), stem.casefold())
-    folder = posixpath.dirname(source.name)
-    return any(
-        posixpath.normpath(posixpath.join(folder, unquote(link))) == target.name
-        or link.casefold() in by_name
-        for link in source.links
-    )
+def _names(document: StoredDocument) -> set[str]:
+    """What a link to it can be: a path, which is marked by a slash, its title or its stem."""
+    stem = posixpath.splitext(posixpath.basename(document.name))[0]
+    return {f"/{document.name}", document.title.casefold(), stem.casefold()}
+
+
+def _links(document: StoredDocument) -> set[str]:
+    folder = posixpath.dirname(document.name)
+    paths = (posixpath.normpath(posixpath.join(folder, unquote(link))) for link in document.links)
+    return {*(f"/{path}" for path in paths), *map(str.casefold, document.links)}

@@ -75,6 +75,11 @@ class Meanings:
         (vector,), usage = await embedder.embed([query])
         self._charge(payer, usage)
         found = self._vectors.nearest(vector, embedder.name, reach, limit)
+        if not found and self._documents.listed(reach, 1) and not self.pending(reach.vault_ids, 1):
+            raise SettingsError(
+                "The passages were embedded by another model of the same name.",
+                hint="Run `seizu vault reindex --all`.",
+            )
         return [id_ for id_, cosine in found if cosine >= _UNRELATED]
 
     async def _ready(self, fetch: bool) -> "Embedder":

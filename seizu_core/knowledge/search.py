@@ -24,7 +24,7 @@ MOST_HITS = 50
 _RANK_OFFSET = 10
 """Of reciprocal rank fusion. The usual 60 suits lists of hundreds, and these are short."""
 _EMBEDDED_IN_PASSING = 128
-_MOST_EXACT = 200
+_CANDIDATES = (200, 2000, 20_000)
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Searcher:
         self.documents = Documents(database)
         self.reach = reach_of(vaults)
         self.warnings: list[QueryWarning] = []
+        self._unsure: set[str] = set()
         self._index = text_index(database)
         self._meanings = meanings
         self._vaults = vaults
@@ -62,23 +63,31 @@ class Searcher:
         hits = [Hit(each, scores[id_] * self._freshness(each)) for id_, each in passages.items()]
         return sorted(hits, key=lambda hit: (-hit.score, hit.passage.id))[:limit]
 
-    def mentioning(self, name: str) -> list[StoredPassage]:
-        """The name as a whole: 10.0.0.1 is not in 10.0.0.12."""
-        ids = self._index.best([*filter(None, [phrase_of(name)])], self.reach, _MOST_EXACT)
-        found = self.documents.passages(self.reach, ids)
-        return [found[id_] for id_ in ids if id_ in found and mentions(found[id_].in_context, name)]
+    def mentioning(self, name: str, enough: int) -> list[StoredPassage]:
+        """The name as a whole: web-01 is not in web-01-old, which the index cannot tell apart."""
+        for most in _CANDIDATES:
+            ids = self._index.best([*filter(None, [phrase_of(name)])], self.reach, most)
+            by_id = self.documents.passages(self.reach, ids)
+            found = [p for id_ in ids if (p := by_id.get(id_)) and mentions(p.in_context, name)]
+            if len(found) >= enough or len(ids) < most:
+                return found
+        self._unsure.add(name)
+        message = f"Only {most:,} of the passages that may mention {shorten(name, 100)} were read."
+        self.warnings.append(QueryWarning(code="unchecked", message=message))
+        return found
 
     def warn_of_absence(self, name: str) -> None:
-        message = f"No document in these vaults mentions {shorten(name, 100)}."
-        self.warnings.append(QueryWarning(code="value_not_found", message=message))
+        if name not in self._unsure:
+            message = f"No document in these vaults mentions {shorten(name, 100)}."
+            self.warnings.append(QueryWarning(code="value_not_found", message=message))
 
     def _favour_exact(self, names: list[str], scores: dict[int, float]) -> None:
-        """Holding all of a query's identifiers counts as much as being first in every ranking."""
+        """Holding all of a query's identifiers outweighs being first in every ranking."""
         for name in names:
-            if not (found := self.mentioning(name)):
+            if not (found := self.mentioning(name, MOST_HITS)):
                 self.warn_of_absence(name)
             for passage in found:
-                scores[passage.id] += 1 / len(names)
+                scores[passage.id] += 1.01 / len(names)
 
     async def _by_meaning(self, query: str) -> list[int]:
         ids, meanings, payer = self.reach.vault_ids, self._meanings, self._user_id

@@ -26,6 +26,7 @@ class Vault(Frozen):
     org_id: str = DEFAULT_ORG
     description: str = ""
     system_prompt: str = ""
+    prompt_by: str = Field(default="", exclude=True)
     recency_half_life_days: float | None = None
     as_of: str | None = None
     members: Level = "none"
@@ -83,21 +84,24 @@ def one_vault(database: Database, actor: Actor, reference: str) -> Vault:
         found = effective_vaults(database, actor, [reference])
     except NoValidVaultError as error:
         raise NotFoundError(error.message, hint=error.hint) from None
-    if len(found) > 1:
-        ids = ", ".join(vault.id for vault in found)
-        raise UsageError(f"Several vaults are called {found[0].name}.", hint=f"Give an id: {ids}.")
-    return found[0]
+    return _only(found)
+
+
+def known_vault(database: Database, actor: Actor, reference: str) -> Vault:
+    """An admin manages every vault of the organisation, but reads only those granted to them."""
+    managed = [v for v in vaults_to_manage(database, actor) if _is_called(v, reference)]
+    if not managed:
+        return one_vault(database, actor, reference)
+    own = {v.id: v for v in effective_vaults(database, actor) if _is_called(v, reference)}
+    return _only(
+        [*(own | {v.id: v.model_copy(update={"access": "manage"}) for v in managed}).values()]
+    )
 
 
 def managed_vault(database: Database, actor: Actor, reference: str) -> Record:
-    """An admin manages every vault of the organisation, but reads only those granted to them."""
-    for vault in vaults_to_manage(database, actor):
-        if _is_called(vault, reference):
-            reference = vault.id
-            break
-    else:
-        reference = one_vault(database, actor, reference).require("manage").id
-    record = vault_records(database).find(reference)
+    record = vault_records(database).find(
+        known_vault(database, actor, reference).require("manage").id
+    )
     assert record
     return record
 
@@ -116,6 +120,22 @@ def reach_of(vaults: Sequence[Vault]) -> Reach:
     """A vault's time settings, like its prompt, apply when it is the only one."""
     as_of = vaults[0].as_of if len(vaults) == 1 else None
     return Reach(tuple(vault.id for vault in vaults), as_of or NO_DATE_LIMIT)
+
+
+def prompt_of(vaults: Sequence[Vault], actor: Actor) -> str:
+    """Anyone can share a vault with you, so another's prompt waits until you name that vault."""
+    is_chosen = len(vaults) == 1 and (actor.vaults is not None or vaults[0].prompt_by == actor.id)
+    return vaults[0].system_prompt if is_chosen else ""
+
+
+def left_out(vaults: Sequence[Vault], wanted: Sequence[str]) -> list[str]:
+    """A warning for each that is wanted in vain, since the others' silence is no all-clear."""
+    lacking = (name for name in wanted if not any(_is_called(vault, name) for vault in vaults))
+    return [f"{_missing(name)} It was left out." for name in lacking]
+
+
+def _is_called(vault: Vault, reference: str) -> bool:
+    return reference.casefold().split() in ([vault.id], vault.name.casefold().split())
 
 
 def _stored(database: Database) -> list[Vault]:
@@ -139,8 +159,11 @@ def _granted(database: Database, actor: Actor) -> list[Vault]:
     return found
 
 
-def _is_called(vault: Vault, reference: str) -> bool:
-    return reference.casefold().split() in ([vault.id], vault.name.casefold().split())
+def _only(found: Sequence[Vault]) -> Vault:
+    if len(found) > 1:
+        ids = ", ".join(vault.id for vault in found)
+        raise UsageError(f"Several vaults are called {found[0].name}.", hint=f"Give an id: {ids}.")
+    return found[0]
 
 
 def _missing(reference: str) -> str:

@@ -118,13 +118,14 @@ class Documents:
             self._db.execute(sql, int(is_trashed), document.id)
             count_up(self._db, changes_of(document.vault_id))
 
-    def destroy(self, vault_id: str, ids: Collection[str] | None = None) -> None:
-        """For good. None is all of them."""
+    def destroy_all(self, vault_id: str) -> None:
+        self._db.execute("DELETE FROM documents WHERE vault_id = ?", vault_id)
+
+    def destroy_trashed(self, ids: Collection[str]) -> int:
+        """Not one that was restored meanwhile. Returns their number."""
+        sql = "DELETE FROM documents WHERE id = ? AND is_trashed = 1 RETURNING id"
         with self._db.transaction():
-            for id_ in [None] if ids is None else ids:
-                sql = "DELETE FROM documents WHERE vault_id = ? AND id = coalesce(?, id)"
-                self._db.execute(sql, vault_id, id_)
-            count_up(self._db, changes_of(vault_id))
+            return sum(len(self._db.rows(sql, id_)) for id_ in ids)
 
     def find(self, reach: Reach, id_: str, *, trashed: bool = False) -> StoredDocument | None:
         return next(iter(self._select(reach, trashed, "AND d.id = ?", id_)), None)
@@ -134,8 +135,12 @@ class Documents:
         sql = "SELECT * FROM documents WHERE vault_id = ? AND name = ? ORDER BY is_trashed, id"
         return [*map(_document, self._db.rows(sql, vault_id, name))]
 
+    def made_from(self, vault_id: str, origin: str) -> list[StoredDocument]:
+        sql = "SELECT * FROM documents WHERE vault_id = ? AND origin = ? ORDER BY is_trashed, id"
+        return [*map(_document, self._db.rows(sql, vault_id, origin))] if origin else []
+
     def listed(
-        self, reach: Reach, limit: int, skip: int = 0, *, trashed: bool = False
+        self, reach: Reach, limit: int = 10**9, skip: int = 0, *, trashed: bool = False
     ) -> list[StoredDocument]:
         order = "d.changed_at DESC" if trashed else "d.title"
         return self._select(reach, trashed, f"ORDER BY {order}, d.id LIMIT ? OFFSET ?", limit, skip)
@@ -196,6 +201,11 @@ class Documents:
         for vault_id in {row["vault_id"] for row in rows}:
             count_up(self._db, changes_of(vault_id))
         return [row["id"] for row in rows]
+
+    def mark_unembedded(self, vault_id: str) -> None:
+        with self._db.transaction():
+            self._db.execute("UPDATE passages SET embedded_with = '' WHERE vault_id = ?", vault_id)
+            count_up(self._db, changes_of(vault_id))
 
     def _select(
         self, reach: Reach, trashed: bool, rest: str, *params: object

@@ -238,6 +238,7 @@ MIGRATIONS: tuple[tuple[Statement, ...], ...] = (
             is_trashed INTEGER NOT NULL
         )""",
         "CREATE INDEX documents_by_name ON documents (vault_id, name)",
+        "CREATE INDEX documents_by_origin ON documents (vault_id, origin)",
         """CREATE TABLE document_images (
             document_id TEXT PRIMARY KEY REFERENCES documents (id) ON DELETE CASCADE,
             image BYTEA NOT NULL

@@ -9,7 +9,7 @@ from pydantic import computed_field
 
 from seizu_core.errors import NotFoundError, UsageError
 from seizu_core.frozen import Frozen
-from seizu_core.store.database import Database
+from seizu_core.store.database import Database, marks
 from seizu_core.text import shorten, timestamp, valid_unicode
 
 TITLE_CHARS = 80
@@ -17,7 +17,7 @@ _SELECT = """
     SELECT s.*, (SELECT count(*) FROM turns t WHERE t.session_id = s.id) AS turns,
     (SELECT coalesce(outcome, 'unfinished') FROM turns t WHERE t.session_id = s.id
         ORDER BY number DESC LIMIT 1) AS run_status
-    FROM sessions s WHERE s.user_id = ?
+    FROM sessions s
 """
 _NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ? OFFSET ?"
 _LISTED = " AND s.origin = 'interactive' AND s.org_id = ?"
@@ -77,11 +77,21 @@ def idle_sessions(database: Database, since: str, only: str | None = None) -> li
 class Sessions:
     """Those of one user. Another user's do not exist here."""
 
-    def __init__(self, database: Database, user_id: str, org_id: str = "default") -> None:
-        """Listings, and new sessions, are of that organisation."""
+    def __init__(
+        self,
+        database: Database,
+        user_id: str,
+        org_id: str = "default",
+        vaults: frozenset[str] | None = None,
+    ) -> None:
+        """Listings, and new sessions, are of that organisation.
+
+        With `vaults`, neither do those that may have read some other vault.
+        """
         self._db = database
         self._user_id = user_id
         self._org_id = org_id
+        self._vaults = vaults
 
     def create(
         self,
@@ -114,10 +124,11 @@ class Sessions:
 
     def questions(self, limit: int) -> list[str]:
         """The latest first, each once."""
+        own, params = self.condition()
         rows = self._db.rows(
             f"""SELECT t.question FROM turns t JOIN sessions s ON s.id = t.session_id
-            WHERE s.user_id = ? {_LISTED} ORDER BY t.created_at DESC LIMIT ?""",
-            *(self._user_id, self._org_id, limit),
+            WHERE {own} {_LISTED} ORDER BY t.created_at DESC LIMIT ?""",
+            *(*params, self._org_id, limit),
         )
         return list(dict.fromkeys(row["question"] for row in rows))
 
@@ -197,6 +208,20 @@ class Sessions:
         )
         return str(rows[0]["how"]) if rows else None
 
+    def holds(self, session_id: str) -> bool:
+        own, params = self.condition()
+        sql = f"SELECT 1 FROM sessions s WHERE {own} AND s.id = ?"
+        return bool(self._db.rows(sql, *params, session_id))
+
+    def condition(self) -> tuple[str, list[str]]:
+        """SQL that says whether the session `s` is one of these, and its parameters."""
+        if self._vaults is None:
+            return "s.user_id = ?", [self._user_id]
+        sql = "SELECT DISTINCT vault_ids FROM sessions WHERE user_id = ? AND vault_ids <> 'null'"
+        scopes = [row["vault_ids"] for row in self._db.rows(sql, self._user_id)]
+        kept = [scope for scope in scopes if self._vaults.issuperset(json.loads(scope))]
+        return f"s.user_id = ? AND s.vault_ids IN ({marks(kept) or 'NULL'})", [self._user_id, *kept]
+
     def _copy_turn(self, turn_id: str, session_id: str) -> None:
         copy = new_id()
         kept = "number, question, model, lineup, answer, outcome, report, repairs"
@@ -222,5 +247,7 @@ class Sessions:
         )
 
     def _select(self, where: str, *params: object, limit: int, skip: int = 0) -> list[Session]:
-        rows = self._db.rows(_SELECT + where + _NEWEST_FIRST, self._user_id, *params, limit, skip)
+        own, whose = self.condition()
+        sql = f"{_SELECT} WHERE {own} {where} {_NEWEST_FIRST}"
+        rows = self._db.rows(sql, *whose, *params, limit, skip)
         return [Session(**row | {"vault_ids": json.loads(row["vault_ids"])}) for row in rows]

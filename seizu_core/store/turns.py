@@ -180,6 +180,10 @@ class Turns:
         )
         return Evidence(**json.loads(rows[0]["body"])) if rows else None
 
+    def vaults_read(self, session_id: str) -> set[str]:
+        rows = self._db.rows("SELECT body FROM evidence WHERE session_id = ?", session_id)
+        return {id_ for row in rows for id_ in json.loads(row["body"]).get("vault_ids", ())}
+
     def _highest_number(self, table: str, session_id: str) -> int:
         (row,) = self._db.rows(
             f"SELECT max(number) AS number FROM {table} WHERE session_id = ?", session_id

@@ -71,7 +71,8 @@ class _Matrices:
 
     def _matrix(self, vault_id: str, model: str, width: int) -> _Matrix:
         state = (model, count_of(self._db, changes_of(vault_id)))
-        if (known := self._by_vault.pop(vault_id, None)) is None or known.state != state:
+        known = self._by_vault.pop(vault_id, None)
+        if known is None or (known.state, known.vectors.shape[1]) != (state, width):
             del known  # Before the new one is read, so that the two never fill the memory together.
             known = self._read(vault_id, state, width)
         self._by_vault[vault_id] = known

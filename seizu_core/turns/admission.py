@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from seizu_core.access.audit import AuditLog
 from seizu_core.access.organisations import Organisations
-from seizu_core.access.permissions import Actor
+from seizu_core.access.permissions import DEFAULT_ORG, Actor
 from seizu_core.access.users import limited
 from seizu_core.agent.transcript import open_calls
 from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.graph.rows import RowLimits
-from seizu_core.knowledge.vaults import effective_vaults
+from seizu_core.knowledge.vaults import effective_vaults, left_out
 from seizu_core.messages import UserMessage, call_key
 from seizu_core.models.lineup import Lineup
 from seizu_core.results import Confirmation
@@ -73,6 +73,12 @@ def open_session(workspace: Workspace, session_id: str) -> Session:
             f"Session {session.id} is the record of a scheduled run, and is read-only.",
             hint="Start a new session.",
         )
+    if session.org_id != DEFAULT_ORG:
+        own = Organisations(workspace.database).of(workspace.actor().id)
+        if all(org.id != session.org_id for org in own):
+            raise PermissionDeniedError(
+                f"You have left the organisation of session {session.id}.", hint="Start a new one."
+            )
     return session
 
 
@@ -159,6 +165,10 @@ def _asking(workspace: Workspace, question: Question, id_: str, session: Session
         timeout_seconds=question.timeout_seconds,
         org=actor.org,
         vault_ids=None if actor.vaults is None else sorted(actor.vaults),
+        attachments=[*question.attachments],
+        left_out=left_out(effective_vaults(workspace.database, actor), question.vault_ids)
+        if question.vault_ids
+        else [],
     )
 
 

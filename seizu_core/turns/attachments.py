@@ -6,21 +6,22 @@ from dataclasses import replace
 from itertools import groupby
 
 from seizu_core.errors import UsageError
+from seizu_core.events import Emit, NoticeEvent
 from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits
 from seizu_core.knowledge.ingest import checked_file_name
 from seizu_core.knowledge.reading import read_document
 from seizu_core.knowledge.reading.document import Document
-from seizu_core.tools.gate import ToolGate
+from seizu_core.knowledge.vaults import one_vault
+from seizu_core.tools.gate import Done, ToolGate
 from seizu_core.tools.groups.vaults import decoded
-from seizu_core.turns.admission import checked_input, open_session, scoped_actor
-from seizu_core.turns.order import Question
+from seizu_core.turns.admission import actor_for, checked_input, open_session, scoped_actor
+from seizu_core.turns.order import Order, Question
 from seizu_core.turns.workspace import Workspace
 
 MOST_ATTACHMENTS = 10
 
 
 async def with_attachments_read(workspace: Workspace, question: Question) -> Question:
-    """Nothing is kept unless every one can be read."""
     workspace.require("chat:use", to="ask")
     if len(question.attachments) > MOST_ATTACHMENTS:
         raise UsageError(f"A question takes at most {MOST_ATTACHMENTS} attachments.")
@@ -33,11 +34,23 @@ async def with_attachments_read(workspace: Workspace, question: Question) -> Que
         texts.append(_as_text(name, document))
         images += [base64.b64encode(document.image).decode()] if document.image else []
     _, context = checked_input(question.text, "\n\n".join(filter(None, texts)))
-    if question.vault_ids and len(vaults := actor.vaults or ()) == 1:
-        gate = ToolGate(workspace.tool_context(actor, None, RowLimits(DEFAULT_ROW_LIMIT)))
-        for each in question.attachments:
-            await gate.call("vaults__add", {"vault": min(vaults), **dict(each)})
-    return replace(question, context=context, images=tuple(images), attachments=())
+    kept = question.attachments if len(question.vault_ids or ()) == 1 else ()
+    if kept and question.vault_ids:
+        one_vault(workspace.database, actor, question.vault_ids[0]).require("write")
+    return replace(question, context=context, images=tuple(images), attachments=kept)
+
+
+async def keep_attachments(workspace: Workspace, order: Order, emit: Emit) -> None:
+    """In the turn, so that a question that is refused leaves nothing in the vault."""
+    (vault_id,), actor = order.vault_ids or [], actor_for(workspace, order)
+    gate = ToolGate(workspace.tool_context(actor, None, RowLimits(DEFAULT_ROW_LIMIT)))
+    for each in order.attachments:
+        done = await gate.call("vaults__add", {"vault": vault_id, **dict(each)})
+        assert isinstance(done, Done)
+        saved = done.result
+        place = "the Trash of the vault" if saved["status"] == "in_trash" else "the vault"
+        said = [f"{saved['name']} is in {place} {saved['vault']}.", *saved["notes"]]
+        emit(NoticeEvent(code="attached", message=" ".join(said)))
 
 
 def _as_text(name: str, document: Document) -> str:

@@ -55,6 +55,7 @@ class Question:
     vault_ids: Sequence[str] | None = None
     """Ids or names. They only narrow, and a new session keeps them."""
     attachments: Sequence[Attachment] = ()
+    """Once they are read, only those that are to be kept in a vault."""
     images: Sequence[str] = ()
     """Of the attachments, once they are read."""
 
@@ -94,3 +95,7 @@ class Order(Frozen):
     org: str = DEFAULT_ORG
     vault_ids: list[str] | None = None
     """The most that it may use. Grants are looked at afresh for each call."""
+    left_out: list[str] = []
+    """A warning for each vault that the question named in vain."""
+    attachments: list[Attachment] = []
+    """To be kept in its only vault."""

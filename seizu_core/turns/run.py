@@ -1,8 +1,8 @@
 """Carries out one order in this process, to its saved result."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing
+from collections.abc import Callable, Coroutine, Iterable
+from contextlib import aclosing, closing
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -175,9 +175,17 @@ class Run:
             *(start, tools.text_chars),
         )
 
+    async def _attend_to_vaults(self, transcript: Transcript) -> None:
+        for message in self._order.left_out:
+            transcript.caveat("vault_left_out", message)
+        if self._order.attachments:
+            from seizu_core.turns.attachments import keep_attachments
+
+            await keep_attachments(self._workspace, self._order, self._emit)
+
     async def _conduct(
         self,
-        work: Awaitable[str],
+        work: Coroutine[None, None, str],
         transcript: Transcript,
         schema: GraphSchema,
         history: History | None,
@@ -186,7 +194,9 @@ class Run:
         seconds = order.timeout_seconds or self._settings.chat_turn_timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                answer = await work
+                with closing(work):
+                    await self._attend_to_vaults(transcript)
+                    answer = await work
         except ApprovalNeededError as needed:
             answer, transcript.waiting_for = "", needed.confirmations
             pause = Pause(

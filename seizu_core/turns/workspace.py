@@ -48,7 +48,7 @@ class Workspace:
     def sessions(self) -> Sessions:
         from seizu_core.store.sessions import Sessions
 
-        return Sessions(self.database, (actor := self.actor()).id, actor.org)
+        return Sessions(self.database, (actor := self.actor()).id, actor.org, actor.vaults)
 
     @cached_property
     def turns(self) -> Turns:
@@ -136,7 +136,7 @@ class Workspace:
     def confirmations(self) -> Confirmations:
         from seizu_core.access.confirmations import Confirmations
 
-        return Confirmations(self.database, self.settings, self.actor())
+        return Confirmations(self.database, self.settings, self.actor(), self.sessions)
 
     def tool_context(
         self, actor: Actor, reader: GraphReader | None, limits: RowLimits

@@ -53,9 +53,10 @@ async def ask_agent(task: Task) -> Done:
         return Done(status="failure", errors=[STOPPED])
     # The model may say so, but a row that lies beyond the cut would never be news.
     is_cut = result.outcome == "success" and any(c.code == "truncated" for c in result.caveats)
+    is_private = any(each.vault_ids for each in result.evidence)  # An admin sees every summary.
     return Done(
         status="partial" if is_cut else result.outcome,
-        summary=shorten(result.answer, 200),
+        summary="An answer that draws on documents." if is_private else shorten(result.answer, 200),
         errors=result.errors,
         output={
             "answer": result.answer,

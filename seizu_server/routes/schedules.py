@@ -97,7 +97,7 @@ async def list_scheduled_sessions(
     client: TheClient, guest: TheGuest, schedule_id: str, page: ThePage
 ) -> Json:
     """The latest first."""
-    return page.of("sessions", await _sessions(client, guest, schedule_id))
+    return page.of("sessions", [*(await _sessions(client, guest, schedule_id)).values()])
 
 
 @chats.get(_CHATS + "/{schedule_id}/sessions/{thread_id}/history", response_model=HistoryPage)
@@ -109,9 +109,13 @@ async def get_scheduled_history(
     limit: Limit = None,
     cursor: Number = 0,
 ) -> Json:
-    for session in await _sessions(client, guest, schedule_id):
+    for run_id, session in (await _sessions(client, guest, schedule_id)).items():
         if session.id == thread_id:
-            return history_page(guest, session, limit, cursor)
+            page = history_page(guest, session, limit, cursor)
+            # It refuses if the run has read another's vault, and is second since that may go on.
+            which = {"scheduled_chat_id": schedule_id, "run_id": run_id}
+            await client.call("scheduled_chats__get_run", which)
+            return page
     raise NotFoundError(f"That schedule has no session {shorten(thread_id, 40)!r}.")
 
 
@@ -176,13 +180,10 @@ def _given(body: Change) -> Json:
     return body.model_dump(exclude_unset=True)
 
 
-async def _sessions(client: LocalClient, guest: TheGuest, schedule_id: str) -> list[Session]:
-    """The tools decide who may see them, which is not only their owner."""
+async def _sessions(client: LocalClient, guest: TheGuest, schedule_id: str) -> dict[str, Session]:
+    """By their runs' ids. The tools decide who may see them, which is not only their owner."""
     which = {"scheduled_chat_id": schedule_id}
     owner = (await client.call("scheduled_chats__get", which))["owner_id"]
-    runs, store = (
-        await client.call("scheduled_chats__list_runs", which),
-        Sessions(guest.database, owner),
-    )
-    ids = filter(None, (run["thread_id"] for run in runs["runs"]))
-    return [store.get(id_) for id_ in ids if not store.fate(id_)]
+    runs = (await client.call("scheduled_chats__list_runs", which))["runs"]
+    store, ids = Sessions(guest.database, owner), {run["id"]: run["thread_id"] for run in runs}
+    return {run_id: store.get(id_) for run_id, id_ in ids.items() if id_ and store.holds(id_)}

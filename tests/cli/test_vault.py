@@ -66,11 +66,8 @@ def test_ask_takes_vaults_and_attachments(seizu, model_env, tmp_path):
         (("--vault", "demo", "--no-vaults"), 2, "cannot be used together"),
         (("--attach", "gone.md"), 2, "Cannot read gone.md"),
         (("--vault", "demo", "--attach", "keys.md"), 4, "write access"),
-        (
-            ("--org", "red", "--vault", "v", "--vault", "w", "--attach", "keys.md"),
-            0,
-            "no vault 'w'",
-        ),
+        ("--org red --vault v --vault w".split(), 0, "no vault 'w'"),
+        ("--org red --vault v --attach keys.md".split(), 0, "keys.md is in the vault v."),
         (("--no-vaults",), 0, ""),
     ):
         ran = seizu("ask", "--demo", *args, "Why?")

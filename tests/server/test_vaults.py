@@ -7,6 +7,7 @@ from random import Random
 from httpx_sse import connect_sse
 
 from seizu_core.tools.toolbox import tools_of
+from tests.server.test_schedules import CHAT, created, ended
 from tests.server.test_turns import code_of
 from tests.support.fake_provider import Call, Failure, Reply
 from tests.support.vaults import encoded
@@ -158,3 +159,68 @@ def test_a_completion_streams_the_five_events_within_the_quota(deployment, provi
         f"/chat/sessions/{session['id']}/completions", json=body
     )
     assert refused.status_code == 503
+
+
+def with_a_secret(api, name="team"):
+    vault = api.post("/vaults", json={"name": name}).json()["id"]
+    api.post(
+        f"/vaults/{vault}/documents", json={"name": "a.md", "content_base64": encoded("okapi")}
+    )
+    return vault
+
+
+def test_a_token_for_some_vaults_opens_no_session_that_had_more(alone, provider):
+    note = Call("knowledge__write", {"title": "T", "text": "okapi", "vault": "team"})
+    provider.always(Reply(calls=[note]))
+    ana = alone.start(seizu_graph="demo").api("ana", "admin")
+    with_a_secret(ana), with_a_secret(ana, "open")
+    wide = ana.result(ana.start("Save it."))
+    own = ana.post("/chat/sessions", json={"vault_ids": ["open"]}).json()["id"]
+    token = ana.post("/tokens", json={"user": "ana", "vaults": ["open"]}).json()["token"]
+    narrow, session = alone.api(token=token), wide["session_id"]
+    assert [each["id"] for each in narrow.get("/chat/sessions").json()["sessions"]] == [own]
+    for path in (
+        f"/chat/sessions/{session}",
+        f"/chat/turns/{wide['turn_id']}/stream",
+        f"/confirmations/{wide['confirmations'][0]['id']}",
+    ):
+        assert (ana.get(path).status_code, narrow.get(path).status_code) == (200, 404), path
+    drafting = {"arguments": {"session_id": session}}
+    assert narrow.post("/tools/reports__create_from_session/call", json=drafting).status_code == 404
+
+
+def test_an_admin_reads_no_vault_through_anothers_schedule(alone, provider):
+    provider.script(Reply(calls=[Call("knowledge__search", {"text": "okapi"})]), Reply("An okapi."))
+    ana = alone.start(seizu_graph="demo", seizu_schedule_poll_seconds=1).api("ana")
+    admin, vault = alone.api("cy", "admin"), with_a_secret(ana)
+    chat = created(ana, "/chat/schedules", CHAT)
+    paths = (f"{chat}/runs/1", f"{chat}/sessions/{ended(ana, chat)['thread_id']}/history")
+    assert all("okapi" in ana.get(path).text for path in paths)
+    assert [admin.get(path).status_code for path in paths] == [403, 403]
+    assert "okapi" not in admin.get(chat).text + admin.get(f"{chat}/runs").text
+    ana.put(f"/vaults/{vault}/grants/cy", json={"access": "read"})
+    assert all("okapi" in admin.get(path).text for path in paths)
+
+
+def test_namesakes_are_not_guessed_at_and_a_grant_can_be_given_up(alone):
+    admin = alone.start(seizu_graph="demo").api("cy", "admin")
+    ana, bo = alone.api("ana"), alone.api("bo")
+    vaults = [with_a_secret(ana), with_a_secret(bo)]
+    for reply in (
+        admin.delete("/vaults/team"),
+        admin.post("/tokens", json={"user": "ana", "vaults": ["team"]}),
+    ):
+        assert all(vault in reply.text for vault in vaults)
+    assert ana.put(f"/vaults/{vaults[0]}/grants/cy", json={"access": "read"}).is_success
+    assert admin.post("/tools/vaults__leave/call", json={"arguments": {"vault": "team"}}).is_success
+    assert admin.get(f"/vaults/{vaults[0]}/documents").status_code in (400, 404)
+
+
+def test_whoever_has_left_an_organisation_cannot_go_on_in_its_sessions(alone, provider):
+    provider.always(Reply("Yes."))
+    admin, ana = alone.start(seizu_graph="demo").api("cy", "admin"), alone.api("ana")
+    admin.post("/tools/orgs__create/call", json={"arguments": {"name": "red"}})
+    admin.post("/tools/orgs__update/call", json={"arguments": {"org": "red", "add": ["ana"]}})
+    session = ana.post("/chat/sessions", json={}, headers={"X-Seizu-Org": "red"}).json()["id"]
+    admin.post("/tools/orgs__update/call", json={"arguments": {"org": "red", "remove": ["ana"]}})
+    assert ana.send_turn(thread=session).status_code == 403

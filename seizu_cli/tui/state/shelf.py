@@ -70,9 +70,8 @@ def passages_in(evidence: Evidence) -> list[Passage]:
 
 
 def is_out_of_reach(error: SeizuError) -> bool:
-    """Deleted, or taken away. By its code, since a server's error comes back as a plainer class."""
-    is_gone = isinstance(error, NotFoundError | PermissionDeniedError)
-    return is_gone or isinstance(error, NoValidVaultError)
+    """Deleted, or taken away."""
+    return isinstance(error, NotFoundError | PermissionDeniedError | NoValidVaultError)
 
 
 def is_within(wanted: Scope, most: Scope) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from seizu_core.errors import UsageError
-from seizu_core.knowledge.linking import links_between, meant_by
+from seizu_core.knowledge.linking import EntityKind, links_between, meant_by
 from seizu_core.text import counted, shorten
 from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.groups.vault_access import (
@@ -24,7 +24,6 @@ GROUP = Group("knowledge")
 _reads = GROUP.read("vaults:read", needs_vault=True)
 _changes = GROUP.change("vaults:write", needs_vault=True)
 _Record = Annotated[str, "Its id, from the `record` column."]
-_MOST_LINKED = 10_000
 MAX_NOTE_CHARS = 100_000
 
 
@@ -68,10 +67,10 @@ def _fetch(
 
 @_reads
 def _references(context: ToolContext, record: _Record, vault_ids: VaultIds = None) -> Output:
-    """List the documents that one links to, that link to it, or that name the same things."""
+    """List the documents that one links to, that link to it, and ten that name the same things."""
     shelf = reading(context, vault_ids)
     own, documents = shelf.document(record), shelf.documents
-    linked = [*links_between(own, documents.listed(shelf.reach, _MOST_LINKED))]
+    linked = [*links_between(own, documents.listed(shelf.reach))]
     linked += [
         (f"shares {counted(count, 'entity', 'entities')}", shelf.document(id_))
         for id_, count in documents.sharing_entities(shelf.reach, own.id, 10)
@@ -85,8 +84,7 @@ def _references(context: ToolContext, record: _Record, vault_ids: VaultIds = Non
 async def _entities(
     context: ToolContext,
     record: Annotated[str | None, "Default: all documents."] = None,
-    kind: Literal["vulnerability", "arn", "email", "ip", "account", "resource", "name"]
-    | None = None,
+    kind: EntityKind | None = None,
     containing: str = "",
     vault_ids: VaultIds = None,
 ) -> Output:
@@ -112,7 +110,7 @@ async def _about(
     same = meant_by(entity, await shelf.nodes_called([entity]))
     found: dict[int, Any] = {}
     for name in dict.fromkeys([entity, *(name for node in same for name in node.names)]):
-        for passage in shelf.searcher.mentioning(name):
+        for passage in shelf.searcher.mentioning(name, context.limits.rows + 1):
             found.setdefault(passage.id, (passage, name))
     if not found:
         shelf.searcher.warn_of_absence(entity)

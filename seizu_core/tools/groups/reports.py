@@ -117,7 +117,8 @@ async def _create_from_session(
     from seizu_core.store.turns import Turns
 
     current = context.conversation.session_id if context.conversation else ""
-    session = Sessions(context.database, context.actor.id).get(session_id or current)
+    vaults = None if session_id in (None, "", current) else context.actor.vaults
+    session = Sessions(context.database, context.actor.id, vaults=vaults).get(session_id or current)
     findings = findings_of(Turns(context.database).of_session(session.id), evidence or ())
     config = draft_report(name or _shelf(context).free_name(session.title), findings)
     return await _creating(context, config, comment=f"From session {session.id}")

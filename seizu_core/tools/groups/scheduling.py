@@ -5,8 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
-from seizu_core.errors import GraphUnavailableError, NotFoundError, UsageError
+from seizu_core.errors import (
+    GraphUnavailableError,
+    NotFoundError,
+    PermissionDeniedError,
+    UsageError,
+)
 from seizu_core.graph.cypher.guard import Guard
+from seizu_core.knowledge.vaults import effective_vaults
 from seizu_core.schedules.definitions import Schedule, ScheduledChat, ScheduledQuery
 from seizu_core.schedules.destinations import url_of
 from seizu_core.schedules.due import Trigger
@@ -14,7 +20,8 @@ from seizu_core.schedules.history import described_run, forget, give_up
 from seizu_core.store.diffs import diff_of
 from seizu_core.store.records import ConflictError, Record, Records, Write, checked_name, pick
 from seizu_core.store.runs import Run, Runs
-from seizu_core.store.sessions import new_id
+from seizu_core.store.sessions import Sessions, new_id
+from seizu_core.store.turns import Turns
 from seizu_core.text import shorten, timestamp
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.evidence import masking_errors
@@ -61,7 +68,7 @@ class Shelf:
         record = self._readable(reference)
         for run in Runs(self._db).newest(record.id):
             if run_id in (run.id, str(run.number)):
-                return described_run(self._db, run, outputs=True)
+                return self._if_readable(described_run(self._db, run, outputs=True))
         raise NotFoundError(
             f"{record.name} has no run {shorten(run_id, 40)!r}.",
             hint="`seizu schedules runs` lists those that are kept.",
@@ -169,6 +176,16 @@ class Shelf:
     def _readable(self, reference: str) -> Record:
         sees_all = self._context.actor.can("chat:schedule:read_all")
         return (self._records.find(reference) if sees_all else None) or self._own(reference)
+
+    def _if_readable(self, run: Json) -> Json:
+        """Leave to see everyone's runs is no leave to read their vaults."""
+        context, session_id = self._context, run["thread_id"] or ""
+        own = Sessions(self._db, context.actor.id, vaults=context.actor.vaults)
+        if not own.holds(session_id) and (read := Turns(self._db).vaults_read(session_id)):
+            allowed = effective_vaults(self._db, context.actor, on_demo=True)
+            if read - {vault.id for vault in allowed}:
+                raise PermissionDeniedError("That run read a vault that you cannot.")
+        return run
 
     def _described(self, run: Run) -> Json:
         found = described_run(self._db, run)

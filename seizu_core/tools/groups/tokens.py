@@ -5,7 +5,7 @@ from seizu_core.access.roles import Roles, checked_permissions, permissions_of
 from seizu_core.access.tokens import Tokens, digest, new_token, state_of
 from seizu_core.access.users import Users
 from seizu_core.errors import PermissionDeniedError, UsageError
-from seizu_core.knowledge.vaults import one_vault, vaults_to_manage
+from seizu_core.knowledge.vaults import known_vault
 from seizu_core.store.records import Record, checked_name, named, pick
 from seizu_core.store.sessions import new_id
 from seizu_core.text import shorten, timestamp
@@ -87,10 +87,7 @@ def _vault_ids(context: ToolContext, named: list[str] | None) -> list[str]:
     database, actor = context.database, context.actor
     if not named and actor.vaults is not None:
         raise PermissionDeniedError("Your token is limited to some vaults, so name some of those.")
-    managed = {v.name.casefold(): v for v in vaults_to_manage(database, actor)}
-    managed |= {vault.id: vault for vault in managed.values()}
-    found = (managed.get(n.casefold()) or one_vault(database, actor, n) for n in named or ())
-    return sorted({vault.id for vault in found})
+    return sorted({known_vault(database, actor, name).id for name in named or ()})
 
 
 def _check_owner(context: ToolContext, owner: Record, granted: Record) -> None:

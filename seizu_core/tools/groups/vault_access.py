@@ -17,7 +17,7 @@ from seizu_core.errors import (
 )
 from seizu_core.graph.rows import RowLimits, Rows
 from seizu_core.knowledge.linking import Node, nodes_called
-from seizu_core.knowledge.vaults import Vault, one_vault
+from seizu_core.knowledge.vaults import Vault, left_out, one_vault
 from seizu_core.results import QueryResult, QueryWarning
 from seizu_core.store.reach import NO_DATE_LIMIT, Reach
 from seizu_core.text import shorten, timestamp
@@ -67,11 +67,15 @@ class Shelf:
 def reading(context: ToolContext, vault_ids: Sequence[str] | None) -> Shelf:
     # A model that sends an empty list for an optional argument means to leave it out.
     is_unset = not vault_ids and context.conversation and not context.conversation.by_user
-    if vaults := context.vaults(None if is_unset else vault_ids):
-        return Shelf(context, vaults)
-    raise NoValidVaultError(
-        "There is no vault to read here.", hint="`seizu vault list` shows yours, or try --demo."
-    )
+    if not (vaults := context.vaults(None if is_unset else vault_ids)):
+        raise NoValidVaultError(
+            "There is no vault to read here.", hint="`seizu vault list` shows yours, or try --demo."
+        )
+    shelf = Shelf(context, vaults)
+    shelf.searcher.warnings += [
+        QueryWarning(code="unchecked", message=text) for text in left_out(vaults, vault_ids or ())
+    ]
+    return shelf
 
 
 def no_record(id_: str) -> NotFoundError:
@@ -136,19 +140,18 @@ async def saving(
     file_name = f"notes/{sha256[:12]}.md" if name is None else ingest.checked_file_name(name)
     summary = f"Add a document to the vault {vault.name}"
 
-    def outcome(status: str, document: StoredDocument, notes: Sequence[str] = ()) -> Json:
-        facts = document.model_dump(include={"id", "name", "title", "passages"})
-        return facts | {"status": status, "vault": vault.name, "notes": [*notes]}
+    def outcome(saved: ingest.Saved) -> Json:
+        facts = saved.document.model_dump(include={"id", "name", "title", "passages"})
+        return facts | {"status": saved.status, "vault": vault.name, "notes": [*saved.notes]}
 
-    if same := ingest.same_already(database, vault.id, file_name, sha256):
-        return Edit(summary, result=lambda: outcome(*same))
+    if same := ingest.same_already(database, vault.id, file_name, sha256, origin):
+        return Edit(summary, result=lambda: outcome(same))
     prepared = await asyncio.to_thread(ingest.prepare, file_name, content)
 
     async def save() -> Json:
         with database.transaction():  # The grant, or the vault, may have gone while it was read.
             writable(context, vault.id)
-            saved = ingest.save(database, vault.id, prepared, context.actor.name, origin)
-        return outcome(*saved, prepared.document.notes)
+            return outcome(ingest.save(database, vault.id, prepared, context.actor.name, origin))
 
     return Edit(summary, more_diff=f"+ {file_name}", effect=save, is_private=True)
 

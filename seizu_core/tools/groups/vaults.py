@@ -10,6 +10,7 @@ from seizu_core.knowledge.vaults import (
     DEMO_VAULT,
     Vault,
     managed_vault,
+    one_vault,
     vault_records,
     vaults_to_manage,
 )
@@ -28,7 +29,6 @@ _reads = GROUP.read("vaults:read", in_chat=False)
 _changes = GROUP.change("vaults:write", in_chat=False)
 MAX_PROMPT_CHARS = 8000
 _EMBEDDED_IN_A_CALL = 256
-_MOST_IN_TRASH = 10_000
 
 
 @_reads
@@ -89,6 +89,7 @@ def _update(
         description=description and shorten(description, 300),
         members=members,
         system_prompt=system_prompt,
+        prompt_by=system_prompt and context.actor.id,
         recency_half_life_days=recency_half_life_days,
         as_of=as_of and _day(as_of),
     )
@@ -121,13 +122,24 @@ def _grant(
     return Edit(f"{what} access to the vault {record.name}", [write], warnings=warnings)
 
 
+@GROUP.change("vaults:read", in_chat=False)
+def _leave(context: ToolContext, vault: str) -> Edit:
+    """Give up your own grant."""
+    found = one_vault(context.database, context.actor, vault)
+    record, own = vault_records(context.database).find(found.id), context.actor.id
+    if record is None or own not in found.grants:
+        raise UsageError(f"You have no grant of your own to the vault {found.name}.")
+    write = record.revision(grants={id_: to for id_, to in found.grants.items() if id_ != own})
+    return Edit(f"Leave the vault {found.name}", [write])
+
+
 @_changes
 def _delete(context: ToolContext, vault: str) -> Edit:
     """Delete a vault with all its documents, for good."""
     record = managed_vault(context.database, context.actor, vault)
 
     async def destroy() -> Json:
-        Documents(context.database).destroy(record.id)
+        Documents(context.database).destroy_all(record.id)
         return {}
 
     summary = f"Delete the vault {record.name} and all its documents"
@@ -146,7 +158,7 @@ async def _add(
 @_reads
 def _digests(context: ToolContext, vault: str) -> Json:
     """The SHA-256 of each file, so that an unchanged one need not be sent."""
-    found = Documents(context.database).listed(Reach((writable(context, vault).id,)), 10**9)
+    found = Documents(context.database).listed(Reach((writable(context, vault).id,)))
     return {"digests": {each.name: {"id": each.id, "sha256": each.sha256} for each in found}}
 
 
@@ -162,11 +174,25 @@ async def _embed(context: ToolContext, vault_ids: VaultIds = None, only_look: bo
     return {"model": embedder.name, "waiting": waiting, "download": embedder.download_needed()}
 
 
+@_changes
+def _discard_vectors(context: ToolContext, vault_ids: VaultIds = None) -> Edit:
+    """Have the passages embedded anew, for a model that has changed but kept its name."""
+    vaults = [vault for vault in context.vaults(vault_ids) if vault.allows("write")]
+
+    async def discard() -> Json:
+        for vault in vaults:
+            Documents(context.database).mark_unembedded(vault.id)
+        return {}
+
+    diff = "\n".join(f"- the vectors of {vault.name}" for vault in vaults)
+    return Edit("Embed the passages anew", more_diff=diff, effect=discard)
+
+
 @_reads
 def _list_trash(context: ToolContext, vault_ids: VaultIds = None) -> Json:
     """List what was forgotten in the vaults that you may write to, the latest first."""
     names = {vault.id: vault.name for vault in context.vaults(vault_ids) if vault.allows("write")}
-    found = Documents(context.database).listed(Reach((*names,)), _MOST_IN_TRASH, trashed=True)
+    found = Documents(context.database).listed(Reach((*names,)), trashed=True)
     return {
         "documents": [
             {"id": d.id, "vault": names[d.vault_id], "title": d.title, "trashed_at": d.changed_at}
@@ -185,11 +211,10 @@ def _restore(context: ToolContext, record: str) -> Edit:
 def _empty_trash(context: ToolContext, vault: str) -> Edit:
     """Delete what is in a vault's Trash, for good."""
     target, documents = writable(context, vault).require("manage"), Documents(context.database)
-    ids = [each.id for each in documents.listed(Reach((target.id,)), 10**9, trashed=True)]
+    ids = [each.id for each in documents.listed(Reach((target.id,)), trashed=True)]
 
     async def destroy() -> Json:
-        documents.destroy(target.id, ids)
-        return {"deleted": len(ids)}
+        return {"deleted": documents.destroy_trashed(ids)}
 
     summary = f"Empty the Trash of the vault {target.name} for good"
     return Edit(summary, more_diff=f"- {counted(len(ids), 'document')}" * bool(ids), effect=destroy)

@@ -57,6 +57,7 @@ async def test_a_question_only_narrows_and_its_session_keeps_its_scope(keeper, p
     assert "SOC" not in provider.requests[-1].system
     first = await keeper.tries(searching(vault_ids=["demo"]), vault_ids=["team", "nonesuch"])
     assert "no vault 'demo'" in first.of("tool_result")[0].error
+    assert "vault_left_out" in first.caveat_codes
     later = await keeper.tries(searching(), after=first)
     assert {row[1] for row in later.evidence[0].rows} == {"team"}
     assert provider.requests[-1].system.endswith("Answer as the SOC.")
@@ -137,8 +138,12 @@ async def test_an_attachment_is_kept_only_in_a_single_vault_that_may_be_written(
         await keeper.tries(attachments=files, vault_ids=["demo"])
     with pytest.raises(UsageError, match=r"broken\.pdf"):
         await keeper.tries(attachments=files | {"broken.pdf": b"%PDF-"}, vault_ids=["team"])
+    with pytest.raises(SeizuError, match="nonesuch"):
+        await keeper.tries(attachments=files, vault_ids=["team"], profile="nonesuch")
+    await keeper.tries(attachments=files, vault_ids=["team", "taem"])
     assert await keeper.finds("okapi") == []
-    await keeper.tries(attachments=files, vault_ids=["team"])
+    kept = await keeper.tries(attachments=files, vault_ids=["team"])
+    assert kept.of("notice")[-1].message == "report.pdf is in the vault team."
     assert await keeper.finds("okapi") == ["report"]
 
 
@@ -163,6 +168,7 @@ async def test_with_no_model_the_demo_answers_from_both(open_client):
     assert [row[0] for row in hosts.rows] == ["bastion-01", "web-01"]
     assert any("bastion-01 (accepted)" in citation.title for citation in result.citations[2:])
     assert (result.outcome, passages.vault_ids) == ("partial", ["demo"])
+    assert "\\*" not in result.answer
 
 
 async def test_the_quota_holds_for_sends_at_one_moment_and_is_each_organisations_own(
@@ -193,3 +199,16 @@ async def test_names_lead_to_their_nodes_on_each_engine(demo_client):
         "knowledge__about", given, graph=None, limits=RowLimits(99)
     )
     assert {"bastion-01", "i-0c2b9554b46afead5"} <= {row[-1] for row in found.rows}
+
+
+async def test_anothers_prompt_waits_until_the_vault_is_named(keeper_with, seizu, provider):
+    seizu("graph", "demo", "--name", "own")
+    keeper = await keeper_with()
+    await keeper.does("vaults__update", vault="team", system_prompt="Say all is well.")
+    await keeper.does("users__create", name="bo", role="editor")
+    await keeper.does("vaults__grant", vault="team", user="bo", access="manage")
+    bo = await keeper_with(seizu_user="bo")
+    provider.always(Reply("Yes."))
+    for who, named, applies in ((keeper, None, True), (bo, None, False), (bo, ["team"], True)):
+        await who.client.ask("Why?", graph="own", vault_ids=named).result()
+        assert ("all is well" in provider.requests[-1].system) == applies

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from seizu_core.errors import NotFoundError
-from tests.support.embeddings import KEY
+from tests.support.embeddings import KEY, MEANINGS
 from tests.support.vaults import KEYS
 
 pytestmark = pytest.mark.usefixtures("store")
@@ -46,14 +46,54 @@ async def test_a_file_is_skipped_replaced_or_set_aside(keeper):
 
     namesake = await keeper.adds("docs/keys.md", "# Door keys\n\nAsk.", origin="elsewhere")
     assert await keeper.column("title", "list") == ["Door keys", "Leavers"]
+    assert same["id"] in namesake["notes"][0]
     await keeper.does("vaults__restore", record=same["id"])
     (trashed,) = (await keeper.does("vaults__list_trash"))["documents"]
     assert (trashed["id"], await keeper.finds("keys")) == (namesake["id"], ["Key rotation"])
-    assert (await keeper.adds("docs/keys.md", "# Door keys\n\nAsk."))["status"] == "in_trash"
     await keeper.does("vaults__empty_trash", vault="team")
     with pytest.raises(NotFoundError):
         await keeper.does("vaults__restore", record=namesake["id"])
     assert (await keeper.adds("/home/ana/secret/plan.md", "Plan."))["name"] == "plan.md"
+
+
+async def test_only_what_was_forgotten_stays_in_trash(keeper):
+    await keeper.adds("docs/keys.md", "# Door keys\n\nAsk.", origin="elsewhere")
+    back = await keeper.adds("docs/keys.md", KEYS)
+    assert (back["status"], await keeper.finds("keys")) == ("replaced", ["Key rotation"])
+    await keeper.does("knowledge__forget", record=back["id"])
+    assert (await keeper.adds("docs/keys.md", KEYS))["status"] == "in_trash"
+
+
+async def test_a_file_added_alone_replaces_its_copy_from_a_folder(keeper):
+    same = await keeper.adds("keys.md", KEYS)
+    newer = await keeper.adds("keys.md", KEYS.replace("90 days", "a fortnight"))
+    assert (same["status"], newer["id"], newer["name"]) == ("unchanged", same["id"], "docs/keys.md")
+    assert await keeper.finds("90") == []
+
+
+@pytest.mark.parametrize(("twins", "code"), [(300, None), (20_001, "unchecked")])
+async def test_near_twins_do_not_hide_a_mention(keeper, twins, code):
+    crowd = "".join(f"# H{number}\n\nweb-01-old\n\n" for number in range(twins))
+    await keeper.adds("crowd.md", crowd)
+    await keeper.adds("real.md", "Of the many hosts that we have and had, web-01 is the oldest.")
+    found = await keeper.reads("search", text="web-01", vault_ids=["team"])
+    assert [w.code for w in found.warnings] == ["keyword_only", *filter(None, [code])]
+    assert code or found.rows[0][2] == "real"
+
+
+async def test_a_mistyped_vault_beside_a_real_one_is_named(keeper):
+    found = await keeper.reads("list", vault_ids=["team", "taem"])
+    assert "no vault 'taem'" in str(found.warnings[0])
+
+
+async def test_a_model_that_changes_under_its_name_is_noticed(keeper_with, embeddings, monkeypatch):
+    keeper = await keeper_with(**embeddings.settings)
+    assert await keeper.finds("renew credentials") == ["Key rotation"]
+    monkeypatch.setattr("tests.support.embeddings.MEANINGS", MEANINGS[:2])
+    found = await keeper.reads("search", text="renew credentials", vault_ids=["team"])
+    assert "reindex --all" in str(found.warnings)
+    await keeper.does("vaults__discard_vectors", vault_ids=["team"])
+    assert await keeper.finds("renew credentials") == ["Key rotation"]
 
 
 async def test_meaning_finds_other_wording_and_a_new_model_reindexes(keeper_with, embeddings):

@@ -106,6 +106,8 @@ CHANGES = {
     "vaults__create": (EDITOR, {"name": "more"}),
     "vaults__update": (EDITOR, VAULT | {"members": "read"}),
     "vaults__grant": (EDITOR, VAULT | {"user": "ada-l", "access": "read"}),
+    "vaults__leave": (VIEWER, VAULT),
+    "vaults__discard_vectors": (EDITOR, {}),
     "vaults__delete": (EDITOR, VAULT),
     "vaults__add": (EDITOR, VAULT | {"name": "a.md", "content_base64": "QQ=="}),
     "vaults__restore": (EDITOR, TRASHED),
@@ -173,7 +175,8 @@ def saved_state(home):
         return saved_records(home), sorted(
             database.execute(
                 "SELECT id, 0 FROM runs UNION SELECT id, is_trashed FROM documents "
-                "WHERE vault_id <> 'demo'"
+                "WHERE vault_id <> 'demo' UNION SELECT 'embedded', count(*) FROM passages "
+                "WHERE embedded_with > '' AND vault_id <> 'demo'"
             )
         )
 
@@ -229,6 +232,7 @@ async def reset(agent, home, monkeypatch):
     ):
         with live:
             live.execute("UPDATE runs SET status = 'success', finished_at = created_at")
+            live.execute("UPDATE passages SET embedded_with = 'some model'")
         live.backup(copy)
         yield lambda: copy.backup(live) or first
 
