@@ -16,6 +16,8 @@ from seizu_server.routes import (
     audit,
     completions,
     confirmations,
+    elicitations,
+    files,
     history,
     profiles,
     queries,
@@ -27,6 +29,7 @@ from seizu_server.routes import (
     turns,
     users,
     vaults,
+    workflows,
 )
 from seizu_server.routes.common import needs
 from seizu_server.state import Server
@@ -37,6 +40,8 @@ _CHAT = (
     completions.router,
     history.router,
     confirmations.router,
+    elicitations.router,
+    files.router,
     profiles.offered,
     schedules.chats,
 )
@@ -44,6 +49,7 @@ _OTHERS = (
     profiles.router,
     queries.router,
     schedules.queries,
+    workflows.router,
     reports.router,
     users.router,
     vaults.router,

@@ -8,8 +8,8 @@ import typer
 
 _NAMES = (
     "ask query recheck eval probe usage init doctor graph vault tools reports plugins sessions "
-    "confirmations audit roles users orgs profiles config keys schedules "
-    "serve worker tokens login logout database"
+    "files confirmations inputs audit roles users orgs profiles config keys schedules workflows "
+    "external mcp serve worker tokens login logout database"
 ).split()
 
 

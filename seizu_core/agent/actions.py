@@ -61,6 +61,7 @@ class Actions:
         """Every open call gets a result, even if the turn is stopped, unless the turn pauses."""
         errors: list[SeizuError] = []
         try:
+            await self._gate.toolbox.discover(call.name for call in self._open)
             for calls in self._steps(self._open):
                 for finished in await self._side_by_side(calls):
                     if isinstance(finished.output, Confirmation):

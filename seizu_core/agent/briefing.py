@@ -31,7 +31,7 @@ _FOR_THE_GRAPH = (
     "queries__run",
     "queries__search",
 )
-_USUAL = (*_FOR_THE_GRAPH, "evidence__read", "skills__load", "skills__search")
+_USUAL = (*_FOR_THE_GRAPH, "evidence__read", "skills__load", "skills__search", "sandbox__delegate")
 
 
 @dataclass(frozen=True)

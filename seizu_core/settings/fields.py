@@ -6,8 +6,11 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
 
+from seizu_core.settings.external_fields import ExternalFields
 from seizu_core.settings.folders import Folders
 from seizu_core.settings.kinds import Line, Names, Url
+from seizu_core.settings.mcp_fields import McpFields
+from seizu_core.settings.sandbox_fields import SandboxFields
 from seizu_core.settings.server_fields import ServerFields
 from seizu_core.settings.stated_facts import LARGEST_NUMBER, parse_stated_facts
 
@@ -36,7 +39,7 @@ Effort: TypeAlias = Literal["default", "none", "minimal", "low", "medium", "high
 StageEffort: TypeAlias = Annotated[Literal[Effort, "inherit"], _ANY_CASE]
 
 
-class Settings(ServerFields):
+class Settings(SandboxFields, ExternalFields, McpFields, ServerFields):
     model_config = SettingsConfigDict(
         frozen=True, env_ignore_empty=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )

@@ -286,6 +286,33 @@ MIGRATIONS: tuple[tuple[Statement, ...], ...] = (
             )"""
         },
     ),
+    (
+        """CREATE TABLE input_requests (
+            id TEXT PRIMARY KEY,
+            session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+            turn_id TEXT NOT NULL,
+            call_id TEXT NOT NULL,
+            round INTEGER NOT NULL,
+            place INTEGER NOT NULL,
+            status TEXT NOT NULL,
+            body TEXT NOT NULL,
+            state TEXT NOT NULL,
+            answer TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            expires_at TEXT NOT NULL
+        )""",
+        "CREATE INDEX input_requests_by_call ON input_requests (session_id, turn_id, call_id)",
+        """CREATE TABLE sandbox_files (
+            session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+            path TEXT NOT NULL,
+            turn_id TEXT NOT NULL,
+            receipt TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            written_at TEXT NOT NULL,
+            content BYTEA NOT NULL,
+            PRIMARY KEY (session_id, path)
+        )""",
+    ),
 )
 
 

@@ -10,6 +10,7 @@ from seizu_core.extensions.library import Library
 from seizu_core.graph import DEMO
 from seizu_core.graph.reader import GraphReader
 from seizu_core.graph.rows import RowLimits
+from seizu_core.inputs import Round
 from seizu_core.knowledge.vaults import Vault, effective_vaults
 from seizu_core.masking import Masker
 from seizu_core.results import Evidence, QueryResult
@@ -64,6 +65,8 @@ class ToolContext:
     checkpoint: Callable[[], None] = lambda: None
     """Raises CancelledError if the turn was stopped from elsewhere."""
     graphs: Graphs | None = None
+    answered: Sequence[Round] = ()
+    """If this call has raised InputNeededError before, what came of each time, the oldest first."""
 
     @property
     def reader(self) -> GraphReader:

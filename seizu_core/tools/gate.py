@@ -39,6 +39,7 @@ class ToolGate:
         Raises BlockedError, or another SeizuError for a call that its maker can correct.
         """
         self._context.checkpoint()
+        await self.toolbox.discover([name])
         self.toolbox.get(name)  # A name that a model made up is content, and gets no span.
         with tracing_tool(name, call_id) as span:
             if span.takes_content:

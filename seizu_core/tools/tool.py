@@ -26,6 +26,8 @@ class Tool:
     needs_graph: bool = False
     needs_vault: bool = False
     """It is offered only if there is one that it could read, or change."""
+    exists: Callable[[ToolContext], bool] = lambda _: True
+    """False hides it, as for one that is switched off."""
 
     @property
     def is_declared(self) -> bool:
@@ -35,7 +37,8 @@ class Tool:
 class Group:
     """The tools named `<group>__<function>`. Each function takes the context first."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, exists: Callable[[ToolContext], bool] = lambda _: True) -> None:
+        self._exists = exists
         self.name = name
         self.tools: dict[str, Tool] = {}
 
@@ -55,5 +58,5 @@ class Group:
             result = function(context, **checked_arguments(spec, arguments))
             return await result if inspect.isawaitable(result) else result
 
-        self.tools[spec.name] = Tool(spec, run, permissions, effect, **traits)
+        self.tools[spec.name] = Tool(spec, run, permissions, effect, exists=self._exists, **traits)
         return function

@@ -1,6 +1,6 @@
 """Which tools exist, and which of them one caller may use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from seizu_core.errors import UsageError
@@ -11,13 +11,14 @@ from seizu_core.tools.context import ToolContext
 from seizu_core.tools.groups.queries import as_tool
 from seizu_core.tools.tool import Tool
 
-ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills", "knowledge")
+ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills", "knowledge", "sandbox")
 MANAGEMENT_GROUPS = (
     "reports",
     "spaces",
     "toolsets",
     "scheduled_queries",
     "scheduled_chats",
+    "workflows",
     "plugins",
     "roles",
     "users",
@@ -64,7 +65,11 @@ class Toolbox:
         if group_of(name) not in GROUPS and name in library.catalogue:
             return as_tool(library.catalogue.get(name))
         tool = tools_of(group_of(name)).get(name)
-        return tool if tool and tool.is_declared and (tool.in_chat or not self._for_agent) else None
+        is_there = tool and tool.is_declared and tool.exists(self._context)
+        return tool if tool and is_there and (tool.in_chat or not self._for_agent) else None
+
+    async def discover(self, names: Iterable[str]) -> None:
+        """Lets `find` know of those that are an external server's. It never raises."""
 
     def get(self, name: str) -> Tool:
         if tool := self.find(name):

@@ -1,0 +1,5 @@
+"""seizu external"""
+
+from seizu_cli.groups import noun
+
+app = noun("external")

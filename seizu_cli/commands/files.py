@@ -1,0 +1,5 @@
+"""seizu files"""
+
+from seizu_cli.groups import noun
+
+app = noun("files")

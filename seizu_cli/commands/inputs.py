@@ -1,0 +1,5 @@
+"""seizu inputs"""
+
+from seizu_cli.groups import noun
+
+app = noun("inputs")

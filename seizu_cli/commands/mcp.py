@@ -1,0 +1,5 @@
+"""seizu mcp"""
+
+
+def mcp() -> None:
+    """Serve MCP."""

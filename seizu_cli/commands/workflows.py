@@ -1,0 +1,5 @@
+"""seizu workflows"""
+
+from seizu_cli.groups import noun
+
+app = noun("workflows")

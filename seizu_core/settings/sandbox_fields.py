@@ -1,0 +1,40 @@
+"""The settings of the sandbox, and of what the agent remembers of its work there."""
+
+from typing import Literal
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class SandboxFields(BaseSettings):
+    model_config = SettingsConfigDict(defer_build=True)
+
+    sandbox_enabled: bool = Field(False, description="Let the agent write and run code.")
+    sandbox_engine: Literal["monty", "bubblewrap"] = Field(
+        "monty", description="`monty` runs a subset of Python. `bubblewrap` runs all, and scripts."
+    )
+    sandbox_timeout_seconds: float = Field(120, gt=0, description="The time of one delegated task.")
+    sandbox_run_timeout_seconds: float = Field(30, gt=0, description="The time of one program.")
+    sandbox_memory_mb: int = Field(512, ge=64, description="The memory of one program.")
+    sandbox_disk_mb: int = Field(100, ge=1, le=1000, description="All of one session's files.")
+    sandbox_max_output_bytes: int = Field(
+        50_000, ge=1000, description="What is kept of a program's output."
+    )
+    sandbox_result_max_rows: int = Field(50_000, ge=1, description="Rows in one result's file.")
+    sandbox_result_max_bytes: int = Field(
+        10_000_000, ge=1000, description="Bytes in one result's file."
+    )
+    sandbox_session_persist: bool = Field(True, description="Keep a session's files across turns.")
+    chat_episodic_recall_max_chars: int = Field(
+        4000, ge=0, description="Earlier tasks' results that a new task is told. 0: none."
+    )
+    chat_episodic_max_entries: int = Field(20, ge=0, description="Tasks remembered of one turn.")
+    chat_session_memory_max_entries: int = Field(
+        30, ge=0, description="Tasks remembered of earlier turns."
+    )
+    chat_session_memory_max_receipts: int = Field(
+        40, ge=0, description="Files of earlier turns that the agent is told of."
+    )
+    chat_session_memory_digest_max_chars: int = Field(
+        2000, ge=0, description="What the agent itself is told of those tasks and files. 0: none."
+    )

@@ -1,0 +1,5 @@
+"""The workflows__* tools."""
+
+from seizu_core.tools.tool import Group
+
+GROUP = Group("workflows")

@@ -1,0 +1,5 @@
+"""elicitations"""
+
+from seizu_server.routes.common import resource
+
+router = resource("elicitations")

@@ -1,0 +1,5 @@
+"""files"""
+
+from seizu_server.routes.common import resource
+
+router = resource("files")

@@ -1,0 +1,5 @@
+"""workflows"""
+
+from seizu_server.routes.common import resource
+
+router = resource("workflows")
