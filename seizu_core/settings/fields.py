@@ -23,6 +23,7 @@ SECRET_FIELDS = (
     "seizu_webhooks",
     "seizu_embedding_api_key",
     "telemetry_otlp_headers",
+    "mcp_external_proxies",
 )
 
 
