@@ -4,8 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
+from seizu_core.errors import BlockedError
+
+WORKING_FOLDER = "/work"
+SKILL_FOLDER = "/skill"
+MAX_FILES = 1000
+"""In a working folder, its folders included."""
+
 Files: TypeAlias = Mapping[str, bytes]
 """By relative path."""
+Limit: TypeAlias = Literal["time", "memory", "disk"]
+
+
+class SandboxUnavailableError(BlockedError):
+    """Nothing was run, because it could not be isolated."""
+
+    code = "sandbox_unavailable"
 
 
 @dataclass(frozen=True)
@@ -24,7 +38,7 @@ class Program:
     """For a script, its path among `skill_files`."""
     arguments: Sequence[str] = ()
     skill_files: Files = field(default_factory=dict)
-    """Read-only, and apart from the working folder."""
+    """Read-only, and apart from the working folder. Only an engine that runs commands has them."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,8 @@ class Ran:
     output: str
     """What it printed, the value of its last line if it is Python, and any error's message."""
     exit_code: int
-    stopped_by: Literal["time", "memory", "disk"] | None = None
+    stopped_by: Limit | None = None
+    """A program that is stopped changes no file, since half a file could pass for all of it."""
     is_cut: bool = False
     written: Files = field(default_factory=dict)
     deleted: Sequence[str] = ()

@@ -1,0 +1,1 @@
+"""Real Python, bash and scripts, in Linux namespaces of their own."""

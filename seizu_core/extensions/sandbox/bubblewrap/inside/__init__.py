@@ -1,0 +1,1 @@
+"""Copied into the sandbox and run there. They import only the standard library."""

@@ -1,0 +1,1 @@
+"""A subset of Python, in an interpreter that has no way to reach the system."""
