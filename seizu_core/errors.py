@@ -60,6 +60,12 @@ class ActionDeniedError(BlockedError):
     code = "action_denied"
 
 
+class InputRefusedError(BlockedError):
+    """A tool needs input from the user, and will not get it."""
+
+    code = "input_required"
+
+
 class ToolError(SeizuError):
     """A tool of another package failed."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 from seizu_core.frozen import Frozen
+from seizu_core.inputs import InputRequest
 from seizu_core.results import Change, Confirmation, Evidence, Step, TurnResult, Usage
 
 
@@ -61,6 +62,13 @@ class ConfirmationEvent(Frozen):
     confirmation: Confirmation
 
 
+class InputRequestEvent(Frozen):
+    """Likewise, for what an external server asks of the user."""
+
+    type: Literal["input_request"] = "input_request"
+    input_request: InputRequest
+
+
 class NoticeEvent(OfStep):
     """Why the turn is waiting or repeating something."""
 
@@ -112,6 +120,7 @@ Event: TypeAlias = (
     | ToolCallEvent
     | ToolResultEvent
     | ConfirmationEvent
+    | InputRequestEvent
     | NoticeEvent
     | UsageEvent
     | PlanEvent

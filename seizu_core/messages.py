@@ -65,7 +65,11 @@ class ToolMessage(Frozen):
     is_error: bool = False
     was_refused: bool = False
     """The error is a denial, or a permission that is missing."""
+    left_undone: Literal["change", "read"] | None = None
+    """Set if the reader must learn of the error, unless a later call makes it good."""
     evidence_id: str | None = None
+    delegated: list[list[str]] = []
+    """The evidence that a sub-agent found for this call, by its reply that asked for it."""
     change: Change | None = None
     seconds: float = 0.0
     images: list[str] = []
@@ -82,6 +86,11 @@ MESSAGE_TYPES: dict[str, type[Message]] = {
 def call_key(step_id: str | None, call_id: str) -> str:
     """Unique in its turn, though a model may give the calls of two steps the same id."""
     return f"{step_id}:{call_id}" if step_id else call_id
+
+
+def delegation_key(step_id: str | None, call_id: str) -> str:
+    """A sub-agent's messages are kept as those of a step of this name."""
+    return f"sandbox/{call_key(step_id, call_id)}"
 
 
 def images_in(message: Message) -> list[str]:

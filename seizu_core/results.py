@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import Field, computed_field
 
 from seizu_core.frozen import Frozen
+from seizu_core.inputs import InputRequest
 
 Outcome: TypeAlias = Literal["success", "partial", "budget_exhausted", "blocked", "failure"]
 WarningCode: TypeAlias = Literal[
@@ -56,6 +57,15 @@ class QueryResult(Frozen):
     warnings: list[QueryWarning] = []
 
 
+class ResultFile(Frozen):
+    """Where the sandbox has a result's rows."""
+
+    path: str
+    rows: int
+    size: int
+    truncated: bool
+
+
 class Evidence(Frozen):
     """One read of the graph or the vaults: rows, or for the schema or a plan, `detail`."""
 
@@ -75,6 +85,8 @@ class Evidence(Frozen):
     """True if it is empty for a reason that may be a wrong query or missing data."""
     vault_ids: list[str] = Field(default=[], exclude_if=not_)
     """Those that it was read from, if it is not of the graph."""
+    file: ResultFile | None = Field(default=None, exclude_if=not_)
+    """If it has more rows than these, `truncated` is set."""
     images: list[str] = Field(default=[], exclude=True)
     """For the model. They are kept with its message."""
 
@@ -236,6 +248,8 @@ class TurnResult(Frozen):
     changes: list[Change] = []
     confirmations: list[Confirmation] = []
     """Those that the turn is paused for."""
+    input_requests: list[InputRequest] = []
+    """Likewise. The turn goes on once all of one group are answered."""
     plan: list[Step] = []
     """Empty if the turn went the direct way."""
 

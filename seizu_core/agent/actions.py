@@ -19,7 +19,14 @@ from seizu_core.errors import (
     ToolError,
     UsageError,
 )
-from seizu_core.events import ConfirmationEvent, Emit, ToolCallEvent, ToolResultEvent
+from seizu_core.events import (
+    ConfirmationEvent,
+    Emit,
+    InputRequestEvent,
+    ToolCallEvent,
+    ToolResultEvent,
+)
+from seizu_core.inputs import InputPendingError, InputRequest
 from seizu_core.messages import ToolCall, ToolMessage, call_key
 from seizu_core.results import Confirmation, Evidence
 from seizu_core.text import shorten
@@ -33,13 +40,16 @@ _FOR_THE_MODEL = (UsageError, QueryError, BlockedError, ToolError)
 class ApprovalNeededError(Exception):
     """Ends the turn with its calls still open, to go on from there once the user has decided."""
 
-    def __init__(self, confirmations: list[Confirmation]) -> None:
+    def __init__(
+        self, confirmations: list[Confirmation], input_requests: Sequence[InputRequest] = ()
+    ) -> None:
         self.confirmations = confirmations
+        self.input_requests = [*input_requests]
 
 
 @dataclass(frozen=True)
 class _Finished:
-    output: Evidence | Done | Confirmation | SeizuError
+    output: Evidence | Done | Confirmation | InputPendingError | SeizuError
     seconds: float = 0.0
 
 
@@ -63,10 +73,12 @@ class Actions:
         try:
             await self._gate.toolbox.discover(call.name for call in self._open)
             for calls in self._steps(self._open):
-                for finished in await self._side_by_side(calls):
-                    if isinstance(finished.output, Confirmation):
-                        await self._pause(finished.output)
-                    errors += [finished.output] if isinstance(finished.output, SeizuError) else []
+                outputs = [finished.output for finished in await self._side_by_side(calls)]
+                self._pause_for_input(outputs)
+                for output in outputs:
+                    if isinstance(output, Confirmation):
+                        await self._pause(output)
+                    errors += [output] if isinstance(output, SeizuError) else []
         except ApprovalNeededError:
             raise
         except BaseException:
@@ -94,7 +106,8 @@ class Actions:
     def _steps(self, calls: Sequence[ToolCall]) -> Iterator[list[ToolCall]]:
         reads: list[ToolCall] = []
         for call in calls:
-            if self._is_change(call):
+            tool = self._gate.toolbox.find(call.name)
+            if tool and (tool.effect == "change" or tool.runs_alone):
                 yield from (reads, [call])
                 reads = []
             else:
@@ -141,8 +154,17 @@ class Actions:
                     call.name, _arguments(call), self._key(call), self._batch_id
                 )
                 return _Finished(output, time.monotonic() - started)
-            except (*_FOR_THE_MODEL, GraphUnavailableError) as error:
+            except (*_FOR_THE_MODEL, GraphUnavailableError, InputPendingError) as error:
                 return _Finished(error, time.monotonic() - started)
+
+    def _pause_for_input(self, outputs: Sequence[object]) -> None:
+        asked = [
+            r for each in outputs if isinstance(each, InputPendingError) for r in each.requests
+        ]
+        for request in asked:
+            self._emit(InputRequestEvent(input_request=request))
+        if asked:
+            raise ApprovalNeededError([], asked)
 
     async def _pause(self, first: Confirmation) -> None:
         """The reply's other changes are put to the user with it, if they can be judged yet."""
@@ -160,18 +182,18 @@ class Actions:
 
     def _record(self, call: ToolCall, finished: _Finished) -> None:
         transcript, output, told = self._transcript, finished.output, dict[str, Any]()
-        if isinstance(output, Confirmation):
+        if isinstance(output, Confirmation | InputPendingError):
             return
-        seconds = round(finished.seconds, 3)
+        seconds, is_change = round(finished.seconds, 3), self._is_change(call)
         if isinstance(output, Evidence):
             told["evidence"] = transcript.add_evidence(call, output, seconds)
         elif isinstance(output, Done):
             transcript.add_output(call, output.result, output.change, seconds)
             told["change"] = output.change
         else:
-            transcript.add_error(call, output, seconds)
+            transcript.add_error(call, output, seconds, is_change)
             told |= {"error": str(output), "refused": isinstance(output, BlockedError)}
-        if is_change := self._is_change(call):
+        if is_change:
             self._gate.confirmations.withdraw(
                 transcript.session_id, transcript.turn_id, self._key(call)
             )

@@ -23,8 +23,8 @@ def unheld(
     return unsupported_identifiers(text, _facts(said, found), _words([*said, *worked], schema))
 
 
-def changes_not_made(messages: list[Message]) -> list[ToolMessage]:
-    """A model may report them as done. Only a later reply's call can be a second try."""
+def left_undone(messages: list[Message]) -> list[ToolMessage]:
+    """A model may report these calls as done. Only a later reply's call can be a second try."""
     earlier: list[ToolMessage] = []
     current: list[ToolMessage] = []
     for message in messages:
@@ -32,9 +32,8 @@ def changes_not_made(messages: list[Message]) -> list[ToolMessage]:
             earlier, current = [*earlier, *current], []
         elif isinstance(message, ToolMessage) and not message.is_error:
             earlier = [failed for failed in earlier if failed.tool != message.tool]
-        elif isinstance(message, ToolMessage):
-            tool = tools_of(group_of(message.tool)).get(message.tool)
-            current += [message] * bool(tool and tool.effect == "change")
+        elif isinstance(message, ToolMessage) and message.left_undone:
+            current.append(message)
     return [*earlier, *current]
 
 
@@ -44,6 +43,8 @@ def _facts(messages: list[Message], found: list[Evidence]) -> Iterator[Any]:
             yield [message.text, message.piped]
     for evidence in found:
         yield [evidence.rows, [warning.suggestions for warning in evidence.warnings]]
+        if group_of(evidence.tool) != "graph":
+            yield evidence.detail
         # A value that a query matched on is shown by its rows. One that matched nothing is not.
         if evidence.query and not says_none(evidence.query, evidence.rows):
             yield [evidence.query, evidence.params]

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from seizu_core.errors import BlockedError, SeizuError
+from seizu_core.errors import BlockedError, InputRefusedError, SeizuError, ToolError
+from seizu_core.inputs import InputRequest
 from seizu_core.messages import (
     AssistantMessage,
     Message,
     ToolCall,
     ToolMessage,
     UserMessage,
+    call_key,
     changes_in,
 )
 from seizu_core.results import Change, Confirmation, Evidence, Remark, Usage
@@ -51,6 +53,7 @@ class Transcript:
         self.is_partial = False
         self.is_out_of_budget = False
         self.waiting_for: list[Confirmation] = []
+        self.waiting_for_input: list[InputRequest] = []
         self.planned: StoredTurn | None = None
         """The turn as its steps have left it in the store, if it has a plan."""
         self.unsaved_text = ""
@@ -59,6 +62,7 @@ class Transcript:
         self._turns = Turns(database)
         self._calls = Calls(database, user_id)
         self._database = database
+        self._delegated: list[list[str]] = []
         if isinstance(start, StoredTurn):
             self._go_on_from(start)
 
@@ -123,9 +127,18 @@ class Transcript:
     ) -> None:
         self._add_result(call, compact_json(output), change=change, seconds=seconds)
 
-    def add_error(self, call: ToolCall, error: SeizuError, seconds: float) -> None:
+    def add_error(self, call: ToolCall, error: SeizuError, seconds: float, is_change: bool) -> None:
         content, refused = compact_json({"error": str(error)}), isinstance(error, BlockedError)
-        self._add_result(call, content, is_error=True, was_refused=refused, seconds=seconds)
+        # A wrong query is the model's to mend. A tool that is down may hide a finding.
+        undone = "change" if is_change else "read" if isinstance(error, ToolError) else None
+        self._add_result(
+            call, content, is_error=True, was_refused=refused, left_undone=undone, seconds=seconds
+        )
+
+    def take_in_delegated(self, rounds: Sequence[Sequence[Evidence]]) -> None:
+        """Before the result of the call for which a sub-agent found these."""
+        self.rounds += [*map(list, rounds), []]
+        self._delegated = [*([evidence.id for evidence in found] for found in rounds), []]
 
     def add_usage(self, model: str, phase: str, usage: Usage) -> None:
         self.usage += usage
@@ -138,7 +151,9 @@ class Transcript:
         self.is_partial |= partial
 
     def refusal(self, tool: str, error: BlockedError, is_change: bool) -> None:
-        if is_change:
+        if isinstance(error, InputRefusedError):
+            self.caveat(error.code, error.message)
+        elif is_change:
             self.caveat("not_changed", f"{tool} was not run. {error.message}")
         else:
             self.caveat("permission_denied", error.message)
@@ -155,6 +170,7 @@ class Transcript:
                 self.rounds.append([])
             elif isinstance(message, ToolMessage):
                 self.rounds[-1] += [e for e in evidence if e.id == message.evidence_id]
+                self.rounds += [[e for e in evidence if e.id in ids] for ids in message.delegated]
 
     def _go_on_from(self, turn: StoredTurn) -> None:
         assert turn.pause, "only a paused turn goes on"
@@ -165,6 +181,7 @@ class Transcript:
         self.planned = turn if turn.plan else None
 
     def _add_result(self, call: ToolCall, content: str, **facts: Any) -> None:
+        facts["delegated"], self._delegated = self._delegated, []
         self.add_message(ToolMessage(call_id=call.id, tool=call.name, content=content, **facts))
 
 
@@ -172,3 +189,10 @@ def open_calls(messages: Sequence[Message]) -> list[ToolCall]:
     answered = {message.call_id for message in messages if isinstance(message, ToolMessage)}
     replies = (message for message in messages if isinstance(message, AssistantMessage))
     return [call for reply in replies for call in reply.tool_calls if call.id not in answered]
+
+
+def waits_for(turn: StoredTurn, asked: Confirmation | InputRequest) -> bool:
+    """Whether the call that asked is still open."""
+    said = turn.conversations.items()
+    keys = (call_key(id_, call.id) for id_, messages in said for call in open_calls(messages))
+    return turn.id == asked.turn_id and asked.call_id in keys

@@ -57,8 +57,8 @@ def _caveats(evidence: Evidence, question: str) -> Iterator[Remark]:
         elif warning.subject and not evidence.inconclusive and _is_unasked(warning, question):
             message = f"{id_} filters on a value that the question does not give. {warning}"
             yield Remark(code="unasked_filter", message=message)
-    if evidence.truncated:
-        shown = counted(len(evidence.rows), "row")
+    if evidence.file.truncated if evidence.file else evidence.truncated:
+        shown = counted(evidence.file.rows if evidence.file else len(evidence.rows), "row")
         yield Remark(code="truncated", message=f"{id_} was cut at {shown}. There is more.")
     if evidence.masked:
         hidden = counted(evidence.masked, "value")

@@ -1,8 +1,9 @@
 """A turn that may need a plan, from the router to the answer."""
 
 from seizu_core.access.confirmations import OPEN, Confirmations
+from seizu_core.access.input_requests import InputRequests
 from seizu_core.agent.actions import ApprovalNeededError
-from seizu_core.agent.transcript import Transcript
+from seizu_core.agent.transcript import Transcript, waits_for
 from seizu_core.context.history import History
 from seizu_core.errors import (
     BudgetBusyError,
@@ -48,17 +49,28 @@ async def answer_with_plan(
         raise
     turn = transcript.take_in_steps()
     if any(step.status == "waiting" for step in turn.plan):
-        asked = Confirmations(site.tools.database, site.means.settings, site.tools.actor)
-        own = [each for each in asked.newest(site.session_id) if each.turn_id == site.turn_id]
-        # One that expired while other steps ran is asked for afresh when the turn goes on.
-        raise ApprovalNeededError(
-            [each for each in reversed(own) if each.status in OPEN] or own[:1]
-        )
+        raise _what_is_waited_for(site, turn)
     _take_caveats(transcript, turn)
     has_nothing = not (turn.evidence or turn.changes or any(step.result for step in turn.plan))
     if has_nothing and not transcript.is_out_of_budget:
         raise StepsFailedError(f"No step of the plan could be done. {turn.plan[0].reason}")
     return await synthesize(site, transcript, turn, history)
+
+
+def _what_is_waited_for(site: Site, turn: StoredTurn) -> ApprovalNeededError:
+    database, actor = site.tools.database, site.tools.actor
+    asked = Confirmations(database, site.means.settings, actor).newest(site.session_id)
+    own = [each for each in asked if each.turn_id == turn.id]
+    inputs = [
+        each
+        for each in InputRequests(database, actor).listed(site.session_id)
+        if waits_for(turn, each)
+    ]
+    groups = {each.call_id: each.group_id for each in inputs}.values()
+    inputs = [each for each in inputs if each.group_id in groups]
+    # One that expired while other steps ran is asked for afresh when the turn goes on.
+    waiting = [each for each in reversed(own) if each.status in OPEN] or own[: not inputs]
+    return ApprovalNeededError(waiting, inputs)
 
 
 async def _plan(site: Site, transcript: Transcript, history: History) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from seizu_core.agent.briefing import SMALL_WINDOW, brief
 from seizu_core.agent.grounding import unheld
+from seizu_core.agent.memory import with_digest
 from seizu_core.agent.transcript import Transcript
 from seizu_core.context.history import History
 from seizu_core.errors import BudgetExhaustedError, ModelError
@@ -87,7 +88,8 @@ async def make_plan(site: Site, transcript: Transcript, history: History) -> Pla
 
 async def _request(site: Site, question: UserMessage, history: History) -> UserMessage:
     window, settings = site.window("planner"), site.means.settings
-    parts = [(await brief(site.tools, question.text, History(), window)).text]
+    briefing = await brief(site.tools, question.text, History(), window)
+    parts = [with_digest(briefing.text, site.tools, site.session_id, site.turn_id)]
     if window > SMALL_WINDOW:
         offered = (tool.spec.name for tool in Toolbox(site.tools, for_agent=True).offered())
         if others := [name for name in offered if group_of(name) not in ANSWERING_GROUPS]:

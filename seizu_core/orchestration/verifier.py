@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seizu_core.agent.grounding import changes_not_made, unheld
+from seizu_core.agent.grounding import left_undone, unheld
 from seizu_core.agent.transcript import Transcript
 from seizu_core.evidence.caveats import Verdict, judge
 from seizu_core.evidence.citations import resolve_citations
@@ -35,7 +35,7 @@ class Checker:
 
     @property
     def was_refused(self) -> bool:
-        return any(message.was_refused for message in changes_not_made(self.transcript.messages))
+        return any(message.was_refused for message in left_undone(self.transcript.messages))
 
     def caveats(self, result: str) -> list[Remark]:
         return [caveat for caveat in self._judged(result).caveats if caveat.code != "no_evidence"]
@@ -48,7 +48,7 @@ class Checker:
         # Only the first message vouches for an identifier: a rejection quotes those that it faults.
         brief, *worked = transcript.messages
         missing += unheld(result, [brief], worked, found, self.schema)
-        for failed in changes_not_made(transcript.messages):
+        for failed in left_undone(transcript.messages):
             outcome = "was not allowed" if self.was_refused else "failed, and was not made good"
             return f"A call of {failed.tool} {outcome}."
         if verdict.in_doubt:

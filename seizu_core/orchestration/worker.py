@@ -7,8 +7,10 @@ from dataclasses import asdict, replace
 
 from seizu_core.agent.actions import Actions, ApprovalNeededError
 from seizu_core.agent.briefing import brief, system_prompt
+from seizu_core.agent.delegation import with_delegation
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.loop import run_agent
+from seizu_core.agent.memory import with_digest
 from seizu_core.agent.model_call import ModelCaller, Role
 from seizu_core.agent.streaming import SilenceError
 from seizu_core.agent.transcript import Transcript
@@ -41,7 +43,8 @@ async def run_step(site: Site, step_id: str) -> None:
     skills = skills_of(step, site, toolbox)
     topic = " ".join([step.goal, step.item or "", *(skill.id for skill in skills)])
     briefing = await brief(site.tools, topic, History(), site.window("worker"))
-    question = assignment(step, turn, skills, site).model_copy(update={"briefing": briefing.text})
+    told = with_digest(briefing.text, site.tools, site.session_id, site.turn_id)
+    question = assignment(step, turn, skills, site).model_copy(update={"briefing": told})
     transcript = Transcript(
         *(site.tools.database, site.tools.actor.id, site.session_id, site.turn_id),
         *(question, site.tools.text_chars, step_id),
@@ -94,7 +97,9 @@ class _Worker:
                 site.session_id, site.turn_id, transcript.reopen, shown.add, site.bypass
             ),
         )
-        self._actions = Actions(context, transcript, self._emit)
+        self._actions = Actions(
+            with_delegation(context, means, transcript, self._emit), transcript, self._emit
+        )
         self._pacer = StepPacer(step, site, self._caller, self._actions, transcript)
 
     async def work(self, prompt: Prompt) -> None:

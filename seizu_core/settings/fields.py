@@ -292,6 +292,9 @@ class Settings(SandboxFields, ExternalFields, McpFields, ServerFields):
     chat_llm_cache_diagnostics: bool = Field(
         False, description="Say which part of a request changed since the one before."
     )
+    seizu_input_ttl_seconds: float = Field(
+        3600, gt=0, description="How long an external server's request for input can be answered."
+    )
     chat_tool_result_max_rows: int = Field(100, ge=1, description="Rows from one tool call.")
     chat_tool_result_max_bytes: int = Field(
         200_000, ge=1000, description="Bytes of rows from one tool call."

@@ -14,7 +14,10 @@ from seizu_core.results import Change, Evidence, Remark, Step, TurnResult
 from seizu_core.store.database import Database
 from seizu_core.text import timestamp
 
-_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors", "confirmations"}
+_REPORTED = {"citations", "unsupported", "caveats", "usage", "errors"} | {
+    "confirmations",
+    "input_requests",
+}
 _NO_END = 2**31 - 1
 
 

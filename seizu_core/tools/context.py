@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from seizu_core.knowledge.meanings import Meanings
 
 
+class Delegate(Protocol):
+    async def __call__(self, task: str, given: str, tools: Sequence[str]) -> dict[str, Any]:
+        """Has a sub-agent do the task."""
+        ...
+
+
 @dataclass(frozen=True)
 class Conversation:
     """The turn in which the agent calls a tool."""
@@ -35,6 +41,9 @@ class Conversation:
     bypass: bool = False
     by_user: bool = False
     """The call is a read that the user wrote, and needs no leave for the agent to act."""
+    delegate: Delegate | None = None
+    is_delegated: bool = False
+    """The caller is the sandbox's sub-agent, which may change nothing and ask nothing."""
 
 
 class Graphs(Protocol):

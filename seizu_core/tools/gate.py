@@ -1,13 +1,15 @@
 """Every tool call passes here: permission, arguments, confirmation, the cap and the audit log."""
 
 import asyncio
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 from seizu_core.access.audit import AuditLog, Kind
 from seizu_core.access.confirmations import Confirmations, Origin
-from seizu_core.errors import ActionDeniedError, PermissionDeniedError, ToolError
+from seizu_core.errors import ActionDeniedError, PermissionDeniedError, ToolError, UsageError
 from seizu_core.graph.rows import json_size, shrunk_row
+from seizu_core.inputs import Round
 from seizu_core.results import Change, Confirmation, Evidence, Proposal
 from seizu_core.store.diffs import diff_of, diff_of_arguments
 from seizu_core.store.records import apply
@@ -17,6 +19,9 @@ from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.evidence import as_evidence, masking_errors
 from seizu_core.tools.tool import Json
 from seizu_core.tools.toolbox import Toolbox, group_of
+
+if TYPE_CHECKING:
+    from seizu_core.tools.asking import Asking
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class ToolGate:
     ) -> Evidence | Done | Confirmation:
         """A Confirmation means that nothing was changed: call again once it is decided.
 
-        Raises BlockedError, or another SeizuError for a call that its maker can correct.
+        InputPendingError likewise. Any SeizuError but BlockedError is for the caller to correct.
         """
         self._context.checkpoint()
         await self.toolbox.discover([name])
@@ -44,24 +49,44 @@ class ToolGate:
         with tracing_tool(name, call_id) as span:
             if span.takes_content:
                 span.record("gen_ai.tool.call.arguments", arguments)
-            outcome = await self._call(name, arguments, call_id, batch_id)
+            outcome = await self._call_asking(name, arguments, call_id, batch_id)
             if span.takes_prompts if group_of(name) == "skills" else span.takes_content:
                 result = outcome.result if isinstance(outcome, Done) else outcome.model_dump()
                 span.record("gen_ai.tool.call.result", result)
             return outcome
 
-    async def _call(
+    async def _call_asking(
         self, name: str, arguments: Json, call_id: str, batch_id: str
     ) -> Evidence | Done | Confirmation:
-        output = await self._run(name, arguments)
+        if group_of(name) != "ext" or self._context.conversation is None:
+            return await self._call(name, arguments, call_id, batch_id, None)
+        from seizu_core.tools.asking import Asking
+
+        asking = Asking(self._context, self._origin(call_id, batch_id))
+        with asking.pausing():
+            outcome = await self._call(name, arguments, call_id, batch_id, asking)
+        if not isinstance(outcome, Confirmation):
+            asking.finish()
+        return outcome
+
+    async def _call(
+        self, name: str, arguments: Json, call_id: str, batch_id: str, asking: "Asking | None"
+    ) -> Evidence | Done | Confirmation:
+        output = await self._run(name, arguments, asking.rounds if asking else ())
         if isinstance(output, Output):
             return await as_evidence(self._context, name, arguments, output)
         if not isinstance(output, Edit):
             return Done(self._capped(output))
         proposal = _proposal(name, arguments, output)
-        change = self._commit(proposal, output, call_id, batch_id) if proposal.diff else None
+        change: Change | Confirmation | None = None
+        if asking and self._still_holds(asking.consent):
+            change = Change(**dict(proposal), consent=asking.consent)
+        elif proposal.diff:
+            change = self._commit(proposal, output, call_id, batch_id)
         if isinstance(change, Confirmation):
             return change
+        if asking and change:
+            asking.consent = change.consent
         try:
             result = await output.effect() if change and output.effect else output.result()
         except (ToolError, asyncio.CancelledError) as error:
@@ -91,8 +116,17 @@ class ToolGate:
         with self._context.database.transaction():
             return self.confirmations.request(self._origin(call_id, batch_id), proposal)
 
-    async def _run(self, name: str, arguments: Json) -> Output | Edit | Json:
-        context, tool = self._context, self.toolbox.get(name)
+    def _still_holds(self, consent: str) -> bool:
+        """The user agreed to this very call before it paused for their input."""
+        may_bypass = self._context.actor.can("chat:bypass_permissions")
+        return consent == "approved" or (consent == "bypassed" and may_bypass)
+
+    async def _run(
+        self, name: str, arguments: Json, answered: Sequence[Round] = ()
+    ) -> Output | Edit | Json:
+        context, tool = replace(self._context, answered=answered), self.toolbox.get(name)
+        if tool.effect == "change" and context.conversation and context.conversation.is_delegated:
+            raise UsageError(f"{name} changes something, so only the main agent may call it.")
         try:
             context.actor.require(*self.toolbox.needs(tool), to=f"use {name}")
             with masking_errors(str(arguments.get("query", "")), context.masker()):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from seizu_core.graph.rows import json_size
-from seizu_core.results import Evidence
+from seizu_core.results import Evidence, ResultFile
 from seizu_core.text import compact_json
 from seizu_core.tools.tables import compact_table, rows_within
 
@@ -18,6 +18,8 @@ _WHEN_THERE_ARE_MORE = {
 def for_model(evidence: Evidence, doubtful_so_far: int, max_bytes: int) -> tuple[str, bool]:
     """The text, and whether it holds less than the evidence does."""
     table, cut = {"columns": evidence.columns, "rows": evidence.rows}, False
+    if evidence.file and (evidence.truncated or json_size(evidence.rows) > max_bytes):
+        return compact_json(_sampled(evidence, evidence.file, max_bytes)), False
     if evidence.vault_ids:  # With their numbers, so that the model can cite one passage.
         numbered = [[number, *row] for number, row in enumerate(evidence.rows, start=1)]
         table = {
@@ -32,6 +34,18 @@ def for_model(evidence: Evidence, doubtful_so_far: int, max_bytes: int) -> tuple
     return compact_json(view_of(evidence, table, cut, doubtful_so_far)), cut
 
 
+def _sampled(evidence: Evidence, file: ResultFile, max_bytes: int) -> dict[str, Any]:
+    note = "Only a sample is shown. Compute over the file."
+    return {
+        "evidence": evidence.id,
+        "note": note + " It is cut, and lacks further rows. Say so." * file.truncated,
+        "warnings": [warning.model_dump() for warning in evidence.warnings],
+        "file": file.model_dump(),
+        "columns": evidence.columns,
+        "sample": rows_within(evidence.rows[:2], min(max_bytes, 2000)),
+    }
+
+
 def view_of(
     evidence: Evidence, table: dict[str, Any], cut: bool, doubtful_so_far: int = 0
 ) -> dict[str, Any]:
@@ -40,6 +54,7 @@ def view_of(
     # Notes and warnings come first, so that they survive a cut at the end.
     view |= {"note": " ".join(notes)} if notes else {}
     view["warnings"] = [warning.model_dump() for warning in evidence.warnings]
+    view |= {"file": evidence.file.path} if evidence.file else {}
     if evidence.detail is None:
         view |= {"truncated": evidence.truncated or cut, **table}
     return view
@@ -56,7 +71,9 @@ def _notes(evidence: Evidence, shown: int, cut: bool, doubtful_so_far: int) -> l
         )
     held = len(evidence.rows)
     if evidence.truncated:
-        more = "read on" if evidence.vault_ids else "use count()"
+        more = (
+            "read on" if evidence.vault_ids else "use count()" if evidence.query else "ask for less"
+        )
         notes.append(f"Cut: you see {shown} of more than {held} rows. Say so, or {more}.")
     elif cut:
         notes.append(f"Shortened: you see {shown} of {held} rows. The user has them all.")

@@ -26,6 +26,8 @@ class Tool:
     needs_graph: bool = False
     needs_vault: bool = False
     """It is offered only if there is one that it could read, or change."""
+    runs_alone: bool = False
+    """Like a change, it waits for the reply's earlier calls, and the later ones wait for it."""
     exists: Callable[[ToolContext], bool] = lambda _: True
     """False hides it, as for one that is switched off."""
 
@@ -37,26 +39,23 @@ class Tool:
 class Group:
     """The tools named `<group>__<function>`. Each function takes the context first."""
 
-    def __init__(self, name: str, exists: Callable[[ToolContext], bool] = lambda _: True) -> None:
-        self._exists = exists
+    def __init__(self, name: str) -> None:
         self.name = name
         self.tools: dict[str, Tool] = {}
 
-    def read(self, *permissions: str, **traits: bool) -> Callable[[F], F]:
+    def read(self, *permissions: str, **traits: Any) -> Callable[[F], F]:
         return lambda function: self._add(function, permissions, "read", traits)
 
-    def change(self, *permissions: str, **traits: bool) -> Callable[[F], F]:
+    def change(self, *permissions: str, **traits: Any) -> Callable[[F], F]:
         """The function returns an Edit, and saves nothing itself."""
         return lambda function: self._add(function, permissions, "change", traits)
 
-    def _add(
-        self, function: F, permissions: tuple[str, ...], effect: Effect, traits: dict[str, bool]
-    ) -> F:
+    def _add(self, function: F, permissions: tuple[str, ...], effect: Effect, traits: Json) -> F:
         spec = spec_of(f"{self.name}__{function.__name__.strip('_')}", function, skip=1)
 
         async def run(context: ToolContext, arguments: Json) -> Any:
             result = function(context, **checked_arguments(spec, arguments))
             return await result if inspect.isawaitable(result) else result
 
-        self.tools[spec.name] = Tool(spec, run, permissions, effect, exists=self._exists, **traits)
+        self.tools[spec.name] = Tool(spec, run, permissions, effect, **traits)
         return function

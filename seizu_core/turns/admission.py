@@ -8,13 +8,15 @@ from seizu_core.access.audit import AuditLog
 from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import DEFAULT_ORG, Actor
 from seizu_core.access.users import limited
-from seizu_core.agent.transcript import open_calls
+from seizu_core.agent.transcript import waits_for
 from seizu_core.errors import BlockedError, NotFoundError, PermissionDeniedError, UsageError
 from seizu_core.graph.rows import RowLimits
+from seizu_core.inputs import InputRequest
 from seizu_core.knowledge.vaults import effective_vaults, left_out
-from seizu_core.messages import UserMessage, call_key
+from seizu_core.messages import UserMessage
 from seizu_core.models.lineup import Lineup
 from seizu_core.results import Confirmation
+from seizu_core.store.records import ConflictError
 from seizu_core.store.sessions import Session, new_id
 from seizu_core.store.turns import StoredTurn
 from seizu_core.text import valid_unicode
@@ -52,7 +54,7 @@ def admitted(workspace: Workspace, request: Request) -> Iterator[Order]:
     workspace.require("chat:use", to="ask")
     reference = request.session_id
     if isinstance(request, Resumption):
-        reference = reference or workspace.confirmations().get(request.confirmation_id).session_id
+        reference = reference or _asked(workspace, request.confirmation_id).session_id
     id_ = workspace.sessions.get(reference).id if reference else new_id()
     with holding_session(workspace, id_):
         # Read under the lock: the turn before may have locked it to a profile just now.
@@ -188,7 +190,7 @@ def _check_read(workspace: Workspace, name: str) -> None:
 
 def _resuming(workspace: Workspace, confirmation_id: str, session: Session) -> Order:
     """If its turn is over, an approval is carried out as a turn of its own, with no model."""
-    asked, turn = workspace.confirmations().get(confirmation_id), workspace.turns.latest(session.id)
+    asked, turn = _asked(workspace, confirmation_id), workspace.turns.latest(session.id)
     if asked.session_id != session.id:
         raise NotFoundError(f"Session {session.id} has no confirmation {asked.id}.")
     order = Order(
@@ -201,8 +203,12 @@ def _resuming(workspace: Workspace, confirmation_id: str, session: Session) -> O
         vault_ids=session.vault_ids,
     )
     actor_for(workspace, order)
-    if turn and _waits_for(turn, asked):
+    is_awaited = bool(turn and turn.result and turn.pause and waits_for(turn, asked))
+    if isinstance(asked, InputRequest):
+        _check_answered(workspace, asked, is_awaited)
+    if turn and is_awaited:
         return order.model_copy(update={"lineup": Lineup(**turn.lineup) if turn.lineup else None})
+    assert isinstance(asked, Confirmation)
     if asked.status != "approved":
         state = "was already carried out" if asked.status == "executed" else f"is {asked.status}"
         raise BlockedError(f"Confirmation {asked.id} {state}, and no turn is waiting for it.")
@@ -215,9 +221,18 @@ def _resuming(workspace: Workspace, confirmation_id: str, session: Session) -> O
     return order.model_copy(update=late)
 
 
-def _waits_for(turn: StoredTurn, asked: Confirmation) -> bool:
-    is_paused = turn.id == asked.turn_id and bool(turn.result and turn.result.confirmations)
-    keys = (
-        call_key(id_, c.id) for id_, said in turn.conversations.items() for c in open_calls(said)
-    )
-    return is_paused and asked.call_id in keys
+def _asked(workspace: Workspace, id_: str) -> Confirmation | InputRequest:
+    return workspace.input_requests().find(id_) or workspace.confirmations().get(id_)
+
+
+def _check_answered(workspace: Workspace, asked: InputRequest, is_awaited: bool) -> None:
+    group = [
+        r
+        for r in workspace.input_requests().listed(asked.session_id)
+        if r.group_id == asked.group_id
+    ]
+    if not is_awaited or asked.status == "expired":
+        state = "has expired" if asked.status == "expired" else "was already delivered"
+        raise BlockedError(f"The input request {asked.id} {state}.", hint="Ask the question again.")
+    if pending := [each.id for each in group if each.status == "pending"]:
+        raise ConflictError(f"The call still waits for an answer to {', '.join(pending)}.")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from seizu_core.graph.rows import DEFAULT_ROW_LIMIT
+from seizu_core.inputs import Action, InputRequest
 from seizu_core.results import Confirmation, QueryResult
 from seizu_core.turns.turn import Turn
 
@@ -37,8 +38,14 @@ class Client(Protocol):
         """Approve or deny a change that a turn is paused for. Nothing runs until `resume`."""
         ...
 
+    async def answer_input(
+        self, request_id: str, action: Action, content: Mapping[str, Any] | None = None
+    ) -> InputRequest:
+        """Accept, decline or cancel what an external server asks. It is sent on `resume`."""
+        ...
+
     def resume(self, confirmation_id: str) -> Turn:
-        """Go on with the turn that asked for this confirmation."""
+        """Go on with the turn that asked for this confirmation, or this input request."""
         ...
 
     async def query(

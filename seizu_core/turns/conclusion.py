@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from seizu_core.agent.grounding import changes_not_made, unheld
+from seizu_core.agent.grounding import left_undone, unheld
 from seizu_core.agent.transcript import Transcript
 from seizu_core.context.history import History
+from seizu_core.errors import InputRefusedError
 from seizu_core.evidence.caveats import judge
 from seizu_core.evidence.citations import resolve_citations
 from seizu_core.graph.rows import json_size
@@ -39,10 +40,14 @@ def conclude(
     )
     caveats = [c for c in verdict.caveats if is_bare or c.code != "no_evidence"]
     repairs = [Remark(code="plan_repaired", message=r) for r in planned.repairs] if planned else []
-    not_made = [] if errors else [m for c in transcript.conversations for m in changes_not_made(c)]
+    not_made = [] if errors else [m for c in transcript.conversations for m in left_undone(c)]
     failed = [
-        Remark(code="change_failed", message=f"A call of {tool} failed, and was not made good.")
-        for tool in dict.fromkeys(m.tool for m in not_made if not m.was_refused)
+        Remark(
+            code="change_failed" if m.left_undone == "change" else "tool_failed",
+            message=f"A call of {m.tool} failed, and was not made good.",
+        )
+        for m in not_made
+        if not m.was_refused
     ]
     return TurnResult(
         session_id=transcript.session_id,
@@ -58,6 +63,7 @@ def conclude(
         plan=planned.plan if planned else [],
         changes=transcript.changes,
         confirmations=transcript.waiting_for,
+        input_requests=transcript.waiting_for_input,
     )
 
 
@@ -72,7 +78,9 @@ def _outcome(transcript: Transcript, in_doubt: bool, not_made: list[ToolMessage]
 def _is_blocked(transcript: Transcript, not_made: list[ToolMessage]) -> bool:
     could_not_read = any(caveat.code == "permission_denied" for caveat in transcript.caveats)
     found_nothing = could_not_read and not transcript.evidence and not transcript.changes
-    return bool(transcript.waiting_for) or found_nothing or any(m.was_refused for m in not_made)
+    lacks_input = any(caveat.code == InputRefusedError.code for caveat in transcript.caveats)
+    is_paused = bool(transcript.waiting_for or transcript.waiting_for_input)
+    return is_paused or lacks_input or found_nothing or any(m.was_refused for m in not_made)
 
 
 def _is_upkeep(transcript: Transcript) -> bool:

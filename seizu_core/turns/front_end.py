@@ -8,9 +8,11 @@ from seizu_core.extensions.saved_query import SavedQuery
 from seizu_core.graph.port import Plan
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.model import GraphSchema
+from seizu_core.inputs import InputRequest
 from seizu_core.models.profile import Profile, ProfileSettings
 from seizu_core.results import Confirmation, Evidence, Proposal, QueryWarning
 from seizu_core.store.calls import SessionSpending
+from seizu_core.store.sandbox_files import Receipt
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 from seizu_core.turns.client import Client
@@ -62,6 +64,14 @@ class FrontEndClient(Client, Protocol):
     async def decide(
         self, confirmation_id: str, *, approve: bool, reason: str = "", reconsider: bool = False
     ) -> Confirmation: ...
+
+    async def input_requests(self, session_id: str | None = None) -> list[InputRequest]: ...
+
+    async def input_request(self, request_id: str) -> InputRequest: ...
+
+    async def files(self, session: Session) -> list[Receipt]: ...
+
+    async def file(self, session: Session, path: str) -> bytes: ...
 
     async def surroundings(self) -> Surroundings: ...
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from seizu_core.access.input_requests import close_requests
 from seizu_core.agent.transcript import INTERRUPTED, open_calls
 from seizu_core.events import DoneEvent, ErrorEvent, Event, StepEvent
-from seizu_core.messages import AssistantMessage, ToolMessage
+from seizu_core.messages import AssistantMessage, ToolMessage, call_key
 from seizu_core.orchestration.findings import as_answer
 from seizu_core.results import Remark, TurnResult
 from seizu_core.store.calls import Calls
@@ -18,6 +19,7 @@ from seizu_core.turns.workspace import Workspace
 
 DIED = Remark(code="process_died", message="The process ended during this turn.")
 _NOT_APPROVED = "Not run: the user did not approve it. Nothing was changed."
+_NOT_ANSWERED = "Not finished: it asked the user for input, and they went on without it."
 _UNTENDED_SECONDS = 60
 
 
@@ -46,9 +48,12 @@ def close_open_turn(database: Database, session_id: str, error: Remark = DIED) -
     turn = store.latest(session_id)
     if turn is None:
         return
-    content = compact_json({"error": _NOT_APPROVED if turn.result else INTERRUPTED})
     for step_id, messages in turn.conversations.items():
         for call in open_calls(messages):
+            key = call_key(step_id, call.id)
+            had_asked = close_requests(database, session_id, turn.id, key, delivered=False)
+            why = INTERRUPTED if not turn.result else _NOT_ANSWERED if had_asked else _NOT_APPROVED
+            content = compact_json({"error": why})
             closing = ToolMessage(call_id=call.id, tool=call.name, content=content, is_error=True)
             store.add_message(turn.id, closing, step_id)
     reason = "The session went on without it." if turn.result else error.message

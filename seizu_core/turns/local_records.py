@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from seizu_core.errors import UsageError
 from seizu_core.results import Confirmation, Evidence
@@ -13,10 +14,12 @@ if TYPE_CHECKING:
     from seizu_core.budget.report import UsageReport
     from seizu_core.extensions.catalogue import Catalogue
     from seizu_core.extensions.saved_query import SavedQuery
+    from seizu_core.inputs import Action, InputRequest
     from seizu_core.models.lineup import Lineup
     from seizu_core.models.profile import Profile, ProfileSettings
     from seizu_core.models.profiles import Profiles
     from seizu_core.store.calls import SessionSpending
+    from seizu_core.store.sandbox_files import Receipt
     from seizu_core.store.sessions import Session
     from seizu_core.store.turns import StoredTurn
     from seizu_core.turns.overview import Surroundings
@@ -42,6 +45,30 @@ class LocalRecords:
     ) -> Confirmation:
         self._workspace.require("chat:use", to="decide on a change")
         return self._workspace.confirmations().decide(confirmation_id, approve, reason, reconsider)
+
+    async def input_requests(self, session_id: str | None = None) -> list[InputRequest]:
+        """The oldest first, whatever their status."""
+        return self._workspace.input_requests().listed(session_id)
+
+    async def input_request(self, request_id: str) -> InputRequest:
+        return self._workspace.input_requests().get(request_id)
+
+    async def answer_input(
+        self, request_id: str, action: Action, content: Mapping[str, Any] | None = None
+    ) -> InputRequest:
+        self._workspace.require("chat:use", to="answer a request for input")
+        return self._workspace.input_requests().answer(request_id, action, content)
+
+    async def files(self, session: Session) -> list[Receipt]:
+        """Those in its sandbox, the latest first."""
+        from seizu_core.store.sandbox_files import SandboxFiles
+
+        return SandboxFiles(self._workspace.database, session.id).receipts()
+
+    async def file(self, session: Session, path: str) -> bytes:
+        from seizu_core.store.sandbox_files import SandboxFiles
+
+        return SandboxFiles(self._workspace.database, session.id).read(path)
 
     async def surroundings(self) -> Surroundings:
         from seizu_core.turns.overview import surroundings

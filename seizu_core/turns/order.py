@@ -63,6 +63,7 @@ class Question:
 @dataclass(frozen=True)
 class Resumption:
     confirmation_id: str
+    """Or an input request's id."""
     session_id: str | None = None
     """If given, the confirmation must be of this session."""
 

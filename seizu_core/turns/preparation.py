@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from seizu_core.agent.briefing import brief, system_prompt
+from seizu_core.agent.memory import with_digest
 from seizu_core.budget.ledger import Ledger
 from seizu_core.budget.limits import run_limits
 from seizu_core.budget.quote import Quote
@@ -47,7 +48,8 @@ async def first_prompt(
     history = await _history(workspace, order.session_id, order.turn_id, choice, affordable, emit)
     briefing = await brief(tools, question.text, history, window)
     if isinstance(start, UserMessage):
-        start = question.model_copy(update={"briefing": briefing.text, "briefed": briefing.covers})
+        told = with_digest(briefing.text, tools, order.session_id, order.turn_id)
+        start = question.model_copy(update={"briefing": told, "briefed": briefing.covers})
     return start, Prompt(system_prompt(tools), briefing.tools, history)
 
 

@@ -12,8 +12,8 @@ from seizu_core.events import (
     ToolCallEvent,
     ToolResultEvent,
 )
-from seizu_core.messages import AssistantMessage, Message, ToolMessage, call_key, parse_json
-from seizu_core.results import Evidence, Remark, TurnResult
+from seizu_core.messages import AssistantMessage, ToolMessage, call_key, delegation_key, parse_json
+from seizu_core.results import Remark, TurnResult
 from seizu_core.store.turns import StoredTurn
 
 _UNFINISHED = Remark(
@@ -23,13 +23,12 @@ _UNFINISHED = Remark(
 
 def replayed(turn: StoredTurn) -> Iterator[Event]:
     """Without notices, each call's usage, and the reasoning of a plan."""
-    evidence = {found.id: found for found in turn.evidence}
     if turn.plan:
         yield PlanEvent(steps=turn.plan, repairs=turn.repairs)
     for step in turn.plan:
-        yield from _conversation(turn.step_messages.get(step.id, []), evidence, step.id)
+        yield from _conversation(turn, step.id, step.id)
         yield StepEvent(step=step)
-    yield from _conversation(turn.messages, evidence, None)
+    yield from _conversation(turn, None, None)
     # A turn whose process died has no result, but what it read and changed still counts.
     yield DoneEvent(
         result=turn.result
@@ -39,14 +38,15 @@ def replayed(turn: StoredTurn) -> Iterator[Event]:
     )
 
 
-def _conversation(
-    messages: list[Message], evidence: dict[str, Evidence], step_id: str | None
-) -> Iterator[Event]:
-    for message in messages:
+def _conversation(turn: StoredTurn, whose: str | None, step_id: str | None) -> Iterator[Event]:
+    """`whose` is the step, or a sub-agent within it."""
+    evidence = {found.id: found for found in turn.evidence}
+    for message in turn.conversations.get(whose, ()):
         if isinstance(message, ToolMessage):
+            yield from _conversation(turn, delegation_key(whose, message.call_id), step_id)
             yield ToolResultEvent(
                 step_id=step_id,
-                call_id=call_key(step_id, message.call_id),
+                call_id=call_key(whose, message.call_id),
                 tool=message.tool,
                 seconds=message.seconds,
                 evidence=evidence.get(message.evidence_id or ""),
@@ -55,12 +55,12 @@ def _conversation(
                 refused=message.was_refused,
             )
         elif isinstance(message, AssistantMessage):
-            if message.thinking and not step_id:
+            if message.thinking and not whose:
                 yield ThinkingEvent(text=message.thinking)
-            if message.text and not step_id:
+            if message.text and not whose:
                 yield TextEvent(text=message.text)
             for call in message.tool_calls:
-                key, arguments = call_key(step_id, call.id), call.shown_arguments()
+                key, arguments = call_key(whose, call.id), call.shown_arguments()
                 yield ToolCallEvent(
                     step_id=step_id, call_id=key, tool=call.name, arguments=arguments
                 )

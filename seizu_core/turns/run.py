@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from seizu_core.agent.actions import Actions, ApprovalNeededError
+from seizu_core.agent.delegation import with_delegation
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.fixed_call import add_call, carry_out, read_for_user
 from seizu_core.agent.keyless import answer_without_model
@@ -23,6 +24,7 @@ from seizu_core.models.lineup import Lineup
 from seizu_core.models.pool import ModelPool
 from seizu_core.orchestration.router import is_plainly_simple
 from seizu_core.results import Remark, TurnResult
+from seizu_core.store.sandbox_files import SandboxFiles
 from seizu_core.store.turns import Pause, StoredTurn
 from seizu_core.telemetry.genai import tracing_turn
 from seizu_core.tools.context import Conversation, ToolContext
@@ -135,7 +137,7 @@ class Run:
                 if answer := await answer_with_plan(site, transcript, prompt.history, fleet):
                     return answer
             caller = ModelCaller(means, transcript, emit, Role())
-            actions = self._actions(tools, transcript, shown.add)
+            actions = self._actions(tools, transcript, shown.add, means)
             return await run_agent(caller, prompt, shown, actions, transcript, settings, emit)
 
         return await self._conduct(work(), transcript, schema, prompt.history)
@@ -149,14 +151,21 @@ class Run:
         return is_able and is_enabled and not is_plainly_simple(start.text)
 
     def _actions(
-        self, tools: ToolContext, transcript: Transcript, disclose: Callable[[Iterable[str]], None]
+        self,
+        tools: ToolContext,
+        transcript: Transcript,
+        disclose: Callable[[Iterable[str]], None],
+        means: Means | None = None,
     ) -> Actions:
         order = self._order
         conversation = Conversation(
             *(order.session_id, order.turn_id, transcript.reopen, disclose, order.bypass),
             by_user=order.read is not None,
         )
-        return Actions(replace(tools, conversation=conversation), transcript, self._emit)
+        tools = replace(tools, conversation=conversation)
+        if means:
+            tools = with_delegation(tools, means, transcript, self._emit)
+        return Actions(tools, transcript, self._emit)
 
     def _begin(self, start: Start, tools: ToolContext, model: str | None) -> Transcript:
         workspace, order = self._workspace, self._order
@@ -199,6 +208,7 @@ class Run:
                     answer = await work
         except ApprovalNeededError as needed:
             answer, transcript.waiting_for = "", needed.confirmations
+            transcript.waiting_for_input = needed.input_requests
             pause = Pause(
                 role=self._actor.role,
                 limit=self._actor.limit,
@@ -221,4 +231,6 @@ class Run:
                 transcript.add_reply(AssistantMessage(text=answer))
         result = conclude(transcript, answer, [error] if error else [], schema, history)
         self._workspace.turns.finish(order.session_id, order.turn_id, result, pause)
+        if not (pause or self._settings.sandbox_session_persist):
+            SandboxFiles(self._workspace.database, order.session_id).clear()
         return result

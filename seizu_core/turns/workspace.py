@@ -18,6 +18,7 @@ from seizu_core.settings import Settings
 if TYPE_CHECKING:
     from seizu_core.access.audit import Kind
     from seizu_core.access.confirmations import Confirmations
+    from seizu_core.access.input_requests import InputRequests
     from seizu_core.extensions.library import Library
     from seizu_core.graph.reader import GraphReader
     from seizu_core.graph.rows import RowLimits
@@ -137,6 +138,11 @@ class Workspace:
         from seizu_core.access.confirmations import Confirmations
 
         return Confirmations(self.database, self.settings, self.actor(), self.sessions)
+
+    def input_requests(self) -> InputRequests:
+        from seizu_core.access.input_requests import InputRequests
+
+        return InputRequests(self.database, self.actor(), self.sessions)
 
     def tool_context(
         self, actor: Actor, reader: GraphReader | None, limits: RowLimits

@@ -1,0 +1,138 @@
+"""What external servers have asked of a user, and the answers until they are delivered."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from seizu_core.access.audit import AuditLog, Kind
+from seizu_core.access.confirmations import Origin
+from seizu_core.access.permissions import Actor
+from seizu_core.errors import NotFoundError
+from seizu_core.forms import InvalidAnswerError, checked_content, fields_of
+from seizu_core.inputs import Action, Answer, InputNeededError, InputRequest, Round
+from seizu_core.store.database import Database
+from seizu_core.store.records import ConflictError
+from seizu_core.store.sessions import Sessions, new_id
+from seizu_core.text import shorten, timestamp, valid_unicode
+
+OPEN = ("pending", "answered")
+_CALL = "i.session_id = ? AND i.turn_id = ? AND i.call_id = ?"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far one call has come."""
+
+    latest: Sequence[InputRequest] = ()
+    rounds: Sequence[Round] = ()
+    consent: str = ""
+    """What the call rested on when it asked, if it is a change."""
+
+
+class InputRequests:
+    """Those in one user's sessions. Another user's do not exist here."""
+
+    def __init__(self, database: Database, actor: Actor, sessions: Sessions | None = None) -> None:
+        self._db = database
+        self._actor = actor
+        self._sessions = sessions or Sessions(database, actor.id)
+
+    def listed(self, session_id: str | None = None) -> list[InputRequest]:
+        """The oldest first."""
+        return [*map(_request, self._rows("i.session_id = coalesce(?, i.session_id)", session_id))]
+
+    def find(self, id_: str) -> InputRequest | None:
+        rows = self._rows("i.id = ?", valid_unicode(id_).strip().lower())
+        return _request(rows[0]) if rows else None
+
+    def get(self, id_: str) -> InputRequest:
+        if found := self.find(id_):
+            return found
+        raise NotFoundError(
+            f"There is no input request {shorten(id_, 40)!r}.",
+            hint="`seizu inputs list --all` shows the ids.",
+        )
+
+    def answer(self, id_: str, action: Action, content: Mapping[str, Any] | None) -> InputRequest:
+        with self._db.transaction():
+            if (found := self.get(id_)).status != "pending":
+                state = "has expired" if found.status == "expired" else "is already answered"
+                raise ConflictError(f"The input request {found.id} {state}.")
+            is_filled_in = action == "accept" and found.kind == "form"
+            if content and not is_filled_in:
+                raise InvalidAnswerError("Only a form that is submitted takes values.")
+            fields = fields_of(found.requested_schema)
+            values = checked_content(fields, content or {}) if is_filled_in else None
+            self._db.execute(
+                "UPDATE input_requests SET status = 'answered', answer = ? WHERE id = ?",
+                *(Answer(action=action, content=values).model_dump_json(), found.id),
+            )
+            self._log("decision", found, f"{action.title()} the request of {found.server}")
+            return self.get(found.id)
+
+    def progress(self, origin: Origin) -> Progress:
+        if not (rows := self._rows(_CALL, origin.session_id, origin.turn_id, origin.call_id)):
+            return Progress()
+        groups = [[*group] for _, group in groupby(rows, lambda row: row["round"])]
+        rounds = [
+            Round(
+                json.loads(group[0]["state"])["state"],
+                {_request(r).key: Answer(**json.loads(r["answer"])) for r in group if r["answer"]},
+            )
+            for group in groups
+        ]
+        consent = json.loads(rows[-1]["state"])["consent"]
+        return Progress([*map(_request, groups[-1])], rounds, consent)
+
+    def add(
+        self, origin: Origin, needed: InputNeededError, round_: int, consent: str, seconds: float
+    ) -> list[InputRequest]:
+        """Call in a transaction."""
+        call, added = (origin.session_id, origin.turn_id, origin.call_id), []
+        shared = {"group_id": new_id(), "server": needed.server, "tool": needed.tool}
+        state = json.dumps({"state": needed.state, "consent": consent})
+        for place, ask in enumerate(needed.asks):
+            body, times = json.dumps(dict(ask) | shared), timestamp(in_seconds=seconds)
+            row = (id_ := new_id(), *call, round_, place, "pending", body, state, "")
+            self._db.insert("input_requests", [(*row, timestamp(), times)])
+            added.append(self.get(id_).model_copy(update={"status": "pending"}))
+            self._log("request", added[-1], f"{needed.server} asks for input")
+        return added
+
+    def _log(self, kind: Kind, about: InputRequest, summary: str) -> None:
+        """Never the values."""
+        AuditLog(self._db).add(
+            kind, self._actor, about.tool, summary, about.session_id, input_request_id=about.id
+        )
+
+    def _rows(self, where: str, *params: object) -> list[dict[str, Any]]:
+        own, whose = self._sessions.condition()
+        return self._db.rows(
+            f"""SELECT i.* FROM input_requests i JOIN sessions s ON s.id = i.session_id
+            WHERE {own} AND {where} ORDER BY i.created_at, i.round, i.place""",
+            *(*whose, *params),
+        )
+
+
+def close_requests(
+    database: Database, session_id: str, turn_id: str, call_id: str, *, delivered: bool
+) -> bool:
+    """The call has ended, so its answers are forgotten. Returns whether it had asked for any."""
+    rows = database.rows(
+        f"SELECT * FROM input_requests i WHERE {_CALL}", session_id, turn_id, call_id
+    )
+    for request in map(_request, rows):
+        status = "delivered" if delivered and request.action else "expired"
+        answer = Answer(action=request.action).model_dump_json() if request.action else ""
+        sql = "UPDATE input_requests SET status = ?, answer = ? WHERE id = ?"
+        database.execute(sql, status, answer, request.id)
+    return bool(rows)
+
+
+def _request(row: dict[str, Any]) -> InputRequest:
+    has_lapsed = row["status"] in OPEN and row["expires_at"] <= timestamp()
+    now: dict[str, Any] = {"status": "expired"} if has_lapsed else {}
+    action = json.loads(row["answer"] or "{}").get("action")
+    return InputRequest(**row | now, **json.loads(row["body"]), action=action)

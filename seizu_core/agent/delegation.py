@@ -1,0 +1,22 @@
+"""Lets an agent hand a task to the sandbox's sub-agent."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from seizu_core.agent.model_call import Means
+from seizu_core.agent.transcript import Transcript
+from seizu_core.events import Emit
+from seizu_core.tools.context import ToolContext
+
+
+def with_delegation(
+    context: ToolContext, means: Means, transcript: Transcript, emit: Emit
+) -> ToolContext:
+    async def delegate(task: str, given: str, tools: Sequence[str]) -> dict[str, Any]:
+        from seizu_core.agent.sub_agent import SubAgent
+
+        return await SubAgent(context, means, transcript, emit).work(task, given, tools)
+
+    assert context.conversation
+    return replace(context, conversation=replace(context.conversation, delegate=delegate))

@@ -1,0 +1,138 @@
+"""One delegated task. It runs the usual loop, on the turn's budget, and its rows go to files."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from typing import Any
+
+from seizu_core.agent.actions import Actions
+from seizu_core.agent.briefing import brief
+from seizu_core.agent.disclosure import Disclosure
+from seizu_core.agent.grounding import left_undone, unheld
+from seizu_core.agent.loop import run_agent
+from seizu_core.agent.memory import Episode, recall, remember
+from seizu_core.agent.model_call import Means, ModelCaller, Role
+from seizu_core.agent.sub_transcript import SubTranscript
+from seizu_core.agent.transcript import Transcript
+from seizu_core.context.fitting import Prompt
+from seizu_core.context.history import History
+from seizu_core.context.tokens import BYTES_PER_TOKEN
+from seizu_core.errors import BudgetBusyError, ModelError, ToolError
+from seizu_core.events import Emit, Event, TextEvent, ThinkingEvent
+from seizu_core.evidence.citations import resolve_citations
+from seizu_core.extensions.sandbox import limits_of, open_engine
+from seizu_core.extensions.sandbox.port import Program
+from seizu_core.graph.rows import RowLimits
+from seizu_core.messages import UserMessage
+from seizu_core.models.choice import context_window
+from seizu_core.store.sandbox_files import SandboxFiles
+from seizu_core.text import cut_in_middle
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.toolbox import Toolbox, tools_of
+
+_FOR_FOLLOW_UPS = ("sandbox__run_python", "sandbox__read_file", "sandbox__list_files")
+_DELEGATE = "sandbox__delegate"
+_MOST_FILES_NAMED = 20
+
+
+class SubAgent:
+    def __init__(self, context: ToolContext, means: Means, parent: Transcript, emit: Emit) -> None:
+        assert context.conversation
+        self._above = context.conversation
+        self._means = means
+        self._settings = settings = means.settings
+        self._parent = parent
+        self._emit_above = emit
+        model = means.models.choice(means.lineup.stages["sandbox_subagent"].model)
+        self._window = context_window(settings, model.facts)
+        self._room = self._window * BYTES_PER_TOKEN // 4
+        self._context = replace(
+            context,
+            settings=settings,
+            limits=RowLimits(settings.sandbox_result_max_rows, settings.sandbox_result_max_bytes),
+            text_chars=min(self._room, settings.seizu_inline_result_bytes),
+            conversation=replace(self._above, bypass=False, is_delegated=True),
+            is_headless=True,
+        )
+        self._toolbox = Toolbox(self._context)
+
+    async def work(self, task: str, given: str, tools: Sequence[str]) -> dict[str, Any]:
+        settings, context, parent = self._settings, self._context, self._parent
+        engine = open_engine(settings)
+        # If there is no sandbox, that is refused before anything is spent.
+        await engine.run(Program("python", ""), {}, limits_of(settings))
+        briefing = await brief(context, task, History(), self._window)
+        told = (briefing.text, recall(context, parent.session_id, parent.turn_id))
+        question = UserMessage(text=task, piped=given, briefing="\n\n".join(filter(None, told)))
+        usual = self._reads([*(spec.name for spec in briefing.tools), *tools_of("sandbox")])
+        specs = [self._toolbox.get(name).spec for name in usual]
+        rules = (files(__package__) / "prompts" / "sandbox.md").read_text("utf-8")
+        own = SubTranscript(parent, context, question)
+        try:
+            answer = await self._answer(own, Prompt(f"{rules}\n{engine.guide}", specs), tools)
+        finally:
+            parent.take_in_delegated(own.rounds)
+        self._above.disclose(_FOR_FOLLOW_UPS)
+        return await self._report(own, cut_in_middle(answer, parent.result_bytes))
+
+    async def _answer(self, own: SubTranscript, prompt: Prompt, tools: Sequence[str]) -> str:
+        settings, state, scope = self._settings, own.working_state, f":{own.turn_id}:{own.step_id}"
+        shown = Disclosure(self._toolbox, state, [*prompt.tools], self._room, scope)
+        await self._toolbox.discover(tools)
+        shown.add(self._reads([*self._disclosed_above(), *tools]))
+        assert self._context.conversation
+        conversation = replace(
+            self._context.conversation,
+            reopen=own.reopen,
+            disclose=lambda names: shown.add(self._reads(names)),
+        )
+        actions = Actions(replace(self._context, conversation=conversation), own, self._emit)
+        role = Role("sandbox_subagent", has_reserve=False)
+        caller = ModelCaller(self._means, own, self._emit, role)
+        try:
+            async with asyncio.timeout(settings.sandbox_timeout_seconds):
+                return await run_agent(caller, prompt, shown, actions, own, settings, self._emit)
+        except TimeoutError:
+            cause = f"It took over {settings.sandbox_timeout_seconds:g} s, SANDBOX_TIMEOUT_SECONDS."
+        except (ModelError, BudgetBusyError) as error:
+            cause = str(error)
+        raise ToolError(f"The task was not finished. {cause} Its files are kept.")
+
+    async def _report(self, own: SubTranscript, answer: str) -> dict[str, Any]:
+        """Its words are no evidence, so the agent learns which of them nothing holds."""
+        context, schema = self._context, await self._context.reader.graph.schema()
+        _, cited, missing = resolve_citations(answer, own.find_evidence)
+        found = [*own.evidence, *own.reopened, *cited]
+        missing += unheld(answer, [self._parent.question], own.messages, found, schema)
+        failed = [*dict.fromkeys(message.tool for message in left_undone(own.messages))]
+        for tool in failed:
+            message = f"In the sandbox, a call of {tool} failed, and was not made good."
+            own.caveat("tool_failed", message, partial=True)
+        if not (missing or failed or own.is_partial):
+            episode = Episode(turn_id=own.turn_id, task=own.question.text, result=answer)
+            remember(context, own.session_id, episode)
+        receipts = SandboxFiles(context.database, own.session_id).receipts()
+        report = {
+            "note": "Cite the evidence that this result cites.",
+            "no_evidence_holds": missing,
+            "caveats": [caveat.message for caveat in own.caveats],
+            "result": answer,
+            "evidence": [evidence.id for evidence in own.evidence],
+            "files": [receipt.path for receipt in receipts[:_MOST_FILES_NAMED]],
+        }
+        return {name: value for name, value in report.items() if value}
+
+    def _disclosed_above(self) -> list[str]:
+        step = self._parent.step_id
+        scope = f":{self._parent.turn_id}:{step}" if step else ""
+        above = Disclosure(self._toolbox, self._parent.working_state, [], self._room, scope)
+        return [spec.name for spec in above.specs()]
+
+    def _reads(self, names: Iterable[str]) -> list[str]:
+        found = (self._toolbox.offer(name) for name in dict.fromkeys(names) if name != _DELEGATE)
+        return [tool.spec.name for tool in found if tool and tool.effect == "read"]
+
+    def _emit(self, event: Event) -> None:
+        if not isinstance(event, TextEvent | ThinkingEvent):
+            self._emit_above(event)

@@ -1,0 +1,62 @@
+"""A sub-agent's conversation. Its spending and caveats are its parent's, and its rows are files."""
+
+import hashlib
+
+from seizu_core.agent.transcript import Transcript, open_calls
+from seizu_core.errors import UsageError
+from seizu_core.graph.rows import RowLimits, Rows
+from seizu_core.messages import ToolCall, UserMessage, delegation_key
+from seizu_core.results import Evidence, ResultFile, Usage
+from seizu_core.text import compact_json, counted, shorten
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.groups.sandbox import save_files
+from seizu_core.tools.toolbox import group_of
+
+
+class SubTranscript(Transcript):
+    def __init__(self, parent: Transcript, context: ToolContext, task: UserMessage) -> None:
+        call = open_calls(parent.messages)[0]  # It runs alone, once those before it are done.
+        super().__init__(
+            *(context.database, context.actor.id, parent.session_id, parent.turn_id),
+            *(task, context.text_chars, delegation_key(parent.step_id, call.id)),
+        )
+        self._parent = parent
+        self._context = context
+        self.add_message(self.messages.pop())
+
+    def add_evidence(self, call: ToolCall, unnumbered: Evidence, seconds: float) -> Evidence:
+        if unnumbered.rows and group_of(call.name) != "sandbox":
+            settings, kept = self._context.settings, Rows()
+            usual = RowLimits(
+                settings.chat_tool_result_max_rows, settings.chat_tool_result_max_bytes
+            )
+            all(kept.add(row, usual) for row in unnumbered.rows)
+            is_cut = unnumbered.truncated or kept.truncated
+            changes = {"rows": kept.rows, "truncated": is_cut, "file": self._saved(unnumbered)}
+            unnumbered = unnumbered.model_copy(update=changes)
+        return super().add_evidence(call, unnumbered, seconds)
+
+    def add_usage(self, model: str, phase: str, usage: Usage) -> None:
+        self._parent.add_usage(model, phase, usage)
+
+    def caveat(self, code: str, message: str, *, partial: bool = False, once: bool = False) -> None:
+        super().caveat(code, message, partial=partial, once=once)
+        self._parent.caveat(code, message, partial=partial, once=once)
+        self._parent.is_out_of_budget |= self.is_out_of_budget
+
+    def _saved(self, found: Evidence) -> ResultFile | None:
+        content = compact_json(
+            [dict(zip(found.columns, r, strict=True)) for r in found.rows]
+        ).encode()
+        path = f"results/{hashlib.sha256(content).hexdigest()[:8]}.json"
+        rows = f"{'the first ' * found.truncated}{counted(len(found.rows), 'row')}"
+        source = found.query or f"{found.tool} {compact_json(found.arguments)}"
+        purpose = f"{rows} ({shorten(', '.join(found.columns), 100)}) of {source}"
+        try:
+            save_files(self._context, purpose, {path: content})
+        except UsageError as error:
+            self.caveat("sandbox_full", f"A result was not saved. {error}", partial=True)
+            return None
+        return ResultFile(
+            path=path, rows=len(found.rows), size=len(content), truncated=found.truncated
+        )

@@ -1,0 +1,83 @@
+"""The files of a session's sandbox. They are in the store, so that every worker has them."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from seizu_core.errors import NotFoundError, UsageError
+from seizu_core.frozen import Frozen
+from seizu_core.store.database import Database
+from seizu_core.text import closest, did_you_mean, shorten, timestamp
+
+MOST_FILES = 1000
+
+
+class Receipt(Frozen):
+    path: str
+    size: int
+    purpose: str
+    turn_id: str
+    written_at: str
+
+
+class SandboxFiles:
+    def __init__(self, database: Database, session_id: str) -> None:
+        self._db = database
+        self._session_id = session_id
+
+    def receipts(self) -> list[Receipt]:
+        """The latest first."""
+        rows = self._db.rows(
+            """SELECT path, size, receipt, turn_id, written_at FROM sandbox_files
+            WHERE session_id = ? ORDER BY written_at DESC, path""",
+            self._session_id,
+        )
+        return [Receipt(**row, **json.loads(row["receipt"])) for row in rows]
+
+    def contents(self) -> dict[str, bytes]:
+        sql = "SELECT path, content FROM sandbox_files WHERE session_id = ?"
+        return {row["path"]: bytes(row["content"]) for row in self._db.rows(sql, self._session_id)}
+
+    def read(self, path: str) -> bytes:
+        sql = "SELECT content FROM sandbox_files WHERE session_id = ? AND path = ?"
+        if path in (paths := [each.path for each in self.receipts()]):
+            for row in self._db.rows(sql, self._session_id, path):
+                return bytes(row["content"])
+        raise NotFoundError(
+            f"The sandbox has no file {shorten(path, 80)!r}.",
+            hint=did_you_mean(closest(path, paths)),
+        )
+
+    def save(
+        self,
+        turn_id: str,
+        purpose: str,
+        most_bytes: int,
+        written: Mapping[str, bytes],
+        deleted: Sequence[str] = (),
+    ) -> None:
+        """All of it or nothing. The rest stays, since another step may have written it."""
+        receipt, now = json.dumps({"purpose": shorten(purpose, 300)}), timestamp()
+        with self._db.transaction():
+            sizes = {each.path: each.size for each in self.receipts() if each.path not in deleted}
+            if written:
+                _check_room(sizes | {path: len(data) for path, data in written.items()}, most_bytes)
+            for path in (*written, *deleted):
+                sql = "DELETE FROM sandbox_files WHERE session_id = ? AND path = ?"
+                self._db.execute(sql, self._session_id, path)
+            for path, data in written.items():
+                row = (self._session_id, path, turn_id, receipt, len(data), now, data)
+                self._db.insert("sandbox_files", [row])
+
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM sandbox_files WHERE session_id = ?", self._session_id)
+
+
+def _check_room(sizes: Mapping[str, int], most_bytes: int) -> None:
+    if sum(sizes.values()) > most_bytes or len(sizes) > MOST_FILES:
+        raise UsageError(
+            f"The sandbox is full: it holds {most_bytes:,} bytes and {MOST_FILES:,} files.",
+            hint="A program can delete some. SANDBOX_DISK_MB sets the size.",
+        )
+    folders = {path[:end] for path in sizes for end, sign in enumerate(path) if sign == "/"}
+    for clash in folders & sizes.keys():
+        raise UsageError(f"{shorten(clash, 80)!r} cannot be both a file and a folder.")
