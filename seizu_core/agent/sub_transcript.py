@@ -53,7 +53,7 @@ class SubTranscript(Transcript):
         source = found.query or f"{found.tool} {compact_json(found.arguments)}"
         purpose = f"{rows} ({shorten(', '.join(found.columns), 100)}) of {source}"
         try:
-            save_files(self._context, purpose, {path: content})
+            save_files(self._context, purpose, {path: content}, is_cut=found.truncated)
         except UsageError as error:
             self.caveat("sandbox_full", f"A result was not saved. {error}", partial=True)
             return None

@@ -46,7 +46,7 @@ def judge(
 
 def _caveats(evidence: Evidence, question: str) -> Iterator[Remark]:
     id_ = evidence.id
-    if evidence.vault_ids:
+    if evidence.query is None and evidence.detail is None:
         yield from (Remark(code=w.code, message=f"{id_}: {w}") for w in evidence.warnings)
     for warning in evidence.warnings if evidence.query is not None else ():
         if warning in evidence.doubts:

@@ -15,6 +15,8 @@ class Receipt(Frozen):
     path: str
     size: int
     purpose: str
+    is_cut: bool
+    """It holds a result that had more rows."""
     turn_id: str
     written_at: str
 
@@ -54,9 +56,10 @@ class SandboxFiles:
         most_bytes: int,
         written: Mapping[str, bytes],
         deleted: Sequence[str] = (),
+        is_cut: bool = False,
     ) -> None:
         """All of it or nothing. The rest stays, since another step may have written it."""
-        receipt, now = json.dumps({"purpose": shorten(purpose, 300)}), timestamp()
+        receipt, now = json.dumps({"purpose": shorten(purpose, 300), "is_cut": is_cut}), timestamp()
         with self._db.transaction():
             sizes = {each.path: each.size for each in self.receipts() if each.path not in deleted}
             if written:

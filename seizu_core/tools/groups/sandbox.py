@@ -7,7 +7,7 @@ from seizu_core.errors import ToolError, UsageError
 from seizu_core.extensions import sandbox
 from seizu_core.extensions.sandbox.port import Files, Program, Ran
 from seizu_core.graph.rows import RowLimits, Rows
-from seizu_core.results import QueryResult
+from seizu_core.results import QueryResult, QueryWarning
 from seizu_core.store.sandbox_files import SandboxFiles
 from seizu_core.text import cut_in_middle
 from seizu_core.tools.context import Conversation, Output, ToolContext
@@ -111,10 +111,14 @@ def _list_files(context: ToolContext, path: Annotated[str, "A folder."] = "") ->
 
 
 def save_files(
-    context: ToolContext, purpose: str, written: Files, deleted: Sequence[str] = ()
+    context: ToolContext,
+    purpose: str,
+    written: Files,
+    deleted: Sequence[str] = (),
+    is_cut: bool = False,
 ) -> None:
     most, turn_id = sandbox.limits_of(context.settings).disk_bytes, _conversation(context).turn_id
-    _files(context).save(turn_id, purpose, most, written, deleted)
+    _files(context).save(turn_id, purpose, most, written, deleted, is_cut)
 
 
 async def _run(context: ToolContext, program: Program) -> Output:
@@ -131,8 +135,25 @@ async def _run(context: ToolContext, program: Program) -> Output:
     # As one text, since a secret may span lines.
     all(kept.add([line], limits) for line in context.masker().mask("\n".join(lines)).splitlines())
     return Output(
-        QueryResult(columns=["output"], rows=kept.rows, truncated=kept.truncated or ran.is_cut)
+        QueryResult(
+            columns=["output"],
+            rows=kept.rows,
+            truncated=kept.truncated or ran.is_cut,
+            warnings=_cut_inputs(context, program),
+        )
     )
+
+
+def _cut_inputs(context: ToolContext, program: Program) -> list[QueryWarning]:
+    """In the turn that saved such a file, its own evidence has the caveat."""
+    text, turn_id = " ".join([program.source, *program.arguments]), _conversation(context).turn_id
+    return [
+        QueryWarning(
+            code="unchecked", message=f"{each.path} holds only the first rows of a result."
+        )
+        for each in _files(context).receipts()
+        if each.is_cut and each.turn_id != turn_id and each.path.rpartition("/")[2] in text
+    ]
 
 
 def _failure(ran: Ran, context: ToolContext) -> str:
