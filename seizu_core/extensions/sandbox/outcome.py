@@ -38,7 +38,7 @@ class Output:
         del self._tail[: -self._limit]
 
     def add_line(self, text: str) -> None:
-        start = "" if self._tail[-1:] in (b"", b"\n") else "\n"
+        start = "\n" if self._tail and not self._tail.endswith(b"\n") else ""
         self.add(f"{start}{text}\n".encode(errors="replace"))
 
     @property

@@ -33,6 +33,7 @@ _ISOLATION = (
 _ENVIRONMENT = {
     "PATH": f"{_OWN}/bin:/usr/bin:/bin",
     "HOME": "/tmp",
+    "USER": "sandbox",
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
     "PYTHONUNBUFFERED": "1",

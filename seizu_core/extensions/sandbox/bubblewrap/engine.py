@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from seizu_core.extensions.sandbox.bubblewrap.command import program_command, sandbox_command
 from seizu_core.extensions.sandbox.bubblewrap.leftovers import Leftovers
 from seizu_core.extensions.sandbox.bubblewrap.running import MAX_PROCESSES, started
 from seizu_core.extensions.sandbox.outcome import Output, Room, ended, stopped
@@ -17,7 +16,7 @@ from seizu_core.extensions.sandbox.port import Files, Limits, Program, Ran
 from seizu_core.extensions.sandbox.slots import in_slot
 
 # A refused allocation leaves no trace but the program's last words.
-_OUT_OF_MEMORY = re.compile(r"^MemoryError|[Cc]annot allocate|memory exhausted|[Oo]ut of memory")
+_OUT_OF_MEMORY = re.compile(r"^MemoryError|[Cc]annot allocate (memory|\d+)|: memory exhausted$")
 
 
 class BubblewrapEngine:
@@ -37,10 +36,7 @@ class BubblewrapEngine:
 
     def _run(self, program: Program, files: Files, limits: Limits, stop: Event) -> Ran:
         output, room = Output(limits.output_bytes), Room.given(files, limits)
-        with (
-            sandbox_command(program, room, self._hidden) as (command, descriptors),
-            started(command, descriptors, program_command(program), files, limits) as sandbox,
-        ):
+        with started(program, files, limits, room, self._hidden) as sandbox:
             if limit := sandbox.watch(output, limits, room, stop):
                 return stopped(output, limit, limits)
             exit_code = sandbox.bwrap.returncode
@@ -51,7 +47,7 @@ class BubblewrapEngine:
             return stopped(output, "disk", limits)
         if exit_code - 128 in signal.valid_signals():
             output.add_line(
-                f"The program was ended by a signal: {signal.strsignal(exit_code - 128)}."
+                f"Exit code {exit_code} stands for: {signal.strsignal(exit_code - 128)}."
             )
         if left.refused:
             more = f" Nor were {len(left.refused) - 3:,} more." if left.refused[3:] else ""

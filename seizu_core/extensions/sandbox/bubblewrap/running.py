@@ -9,11 +9,22 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Event
 
-from seizu_core.extensions.sandbox.bubblewrap.command import WRITABLE
+from seizu_core.extensions.sandbox.bubblewrap.command import (
+    WRITABLE,
+    program_command,
+    sandbox_command,
+)
 from seizu_core.extensions.sandbox.outcome import Output, Room
-from seizu_core.extensions.sandbox.port import Files, Limit, Limits, SandboxUnavailableError
+from seizu_core.extensions.sandbox.port import (
+    Files,
+    Limit,
+    Limits,
+    Program,
+    SandboxUnavailableError,
+)
 from seizu_core.text import shorten
 
 MAX_PROCESSES = 32
@@ -77,10 +88,10 @@ class Sandbox:
 
 @contextmanager
 def started(
-    command: list[str], descriptors: list[int], program: list[str], files: Files, limits: Limits
+    program: Program, files: Files, limits: Limits, room: Room, hidden: Sequence[Path]
 ) -> Iterator[Sandbox]:
     order = {
-        "command": program,
+        "command": program_command(program),
         "files": {path: len(content) for path, content in files.items()},
         "watched": ["/proc", *WRITABLE],
         "seconds": limits.seconds + _PATIENCE_SECONDS,  # In case Seizu is suspended.
@@ -94,21 +105,24 @@ def started(
     with ExitStack() as stack:
         line, far_end = map(stack.enter_context, socket.socketpair())
         try:
-            bwrap = subprocess.Popen(
-                command,
-                stdin=far_end,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=descriptors,
-                env={},
-                cwd="/",
-                start_new_session=True,
-            )
+            with sandbox_command(program, room, hidden) as (command, descriptors):
+                bwrap = subprocess.Popen(
+                    command,
+                    stdin=far_end.fileno(),
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=descriptors,
+                    env={},
+                    cwd="/",
+                    start_new_session=True,
+                )
         except OSError as error:
             raise _unavailable(str(error)) from error
         stack.enter_context(bwrap)
         stack.callback(_end, bwrap, line)
         far_end.close()
+        assert bwrap.stdout
+        os.fchmod(bwrap.stdout.fileno(), 0o622)  # Or `> /dev/stderr` fails once root is nobody.
         if not (watched := _hand_over(line, json.dumps(order), files)):
             _end(bwrap, line)
             raise _unavailable(bwrap.communicate()[0].decode(errors="replace"))

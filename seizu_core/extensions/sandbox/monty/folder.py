@@ -154,7 +154,7 @@ class FolderInMemory(AbstractOS):
 
     def _overflow(self) -> NoReturn:
         self.overflowed = True
-        _fail(errno.ENOSPC, WORKING_FOLDER)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def _name(path: _Place | str) -> str:

@@ -1,4 +1,4 @@
-"""Monty hands over a last line's value whole, however large. We want only its text, and cut."""
+"""Monty hands over a last line's value whole, however large. Printed, it comes in pieces."""
 
 import ast
 import warnings
@@ -8,8 +8,8 @@ _NAME = "<sandboxed>"
 warnings.filterwarnings("ignore", module=_NAME)
 
 
-def showing_last_value(source: str, limit: int) -> str:
-    """The same program, on the same lines, whose value is None or a text of bounded length."""
+def showing_last_value(source: str) -> str:
+    """The same program, on the same lines, which prints its value and has none."""
     lines = source.encode().rstrip().splitlines(keepends=True)
     # Monty knows newer syntax than this Python may, so the last line is also tried alone.
     for start in (0, len(lines) - 1):
@@ -19,8 +19,7 @@ def showing_last_value(source: str, limit: int) -> str:
         return f"{source}\n\npass"
     row, column = start + last.lineno - 1, last.col_offset
     lines[row] = lines[row][:column] + b"_ = " + lines[row][column:]
-    # One character past the limit, so that a cut is noticed.
-    return f"{b''.join(lines).decode()}\nNone if _ is None else f'{{_!r}}'[:{limit + 1}]"
+    return f"{b''.join(lines).decode()}\nif _ is not None: print(f'{{_!r}}')"
 
 
 def _parsed(source: bytes) -> list[ast.stmt] | None:
