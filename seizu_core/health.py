@@ -2,12 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import aclosing
 from typing import Literal
 
+from seizu_core.access.users import known_of
 from seizu_core.connecting import open_client
 from seizu_core.errors import ModelError, SeizuError, UsageError
+from seizu_core.extensions.external.configuration import configured_servers, without_effect
+from seizu_core.extensions.external.failures import LoginNeededError
+from seizu_core.extensions.external.listings import patterns_in
+from seizu_core.extensions.external.remote import Remote, refresh_all
+from seizu_core.extensions.external.server import Server
 from seizu_core.frozen import Frozen
 from seizu_core.graph.rows import RowLimits
 from seizu_core.graph.schema.describe import SchemaText
@@ -18,7 +24,9 @@ from seizu_core.models.choice import choose_model, context_window, open_model
 from seizu_core.models.port import Model, ModelRequest
 from seizu_core.settings import Settings, load_settings
 from seizu_core.settings.secrets import keyring_name
+from seizu_core.text import counted
 from seizu_core.turns.local import LocalClient
+from seizu_core.turns.workspace import Workspace
 
 
 class Finding(Frozen):
@@ -44,6 +52,7 @@ async def examine(graph: str | None, call_model: bool) -> list[Finding]:
             _keyring(),
             await _guarded("model", _model(client, call_model)),
             await _guarded("graph", _graph(client, graph)),
+            *await _external(settings),
         ]
 
 
@@ -125,3 +134,50 @@ async def _graph(client: LocalClient, name: str | None) -> Finding:
     if days and schema.last_sync and time.time() - schema.last_sync > days * 86_400:
         return Finding(id="graph", status="note", message=message, fix="Sync it again.")
     return Finding(id="graph", message=message)
+
+
+async def _external(settings: Settings) -> list[Finding]:
+    """A server is started only if the agent could start it too."""
+    try:
+        servers = configured_servers(settings)
+        notes = without_effect(settings, servers)
+        findings = [Finding(id="external", status="note", message=note) for note in notes]
+        if used := [s for s in servers if s.enabled and settings.mcp_external_enabled]:
+            checked = await check_external(settings, used)
+            findings += (finding.model_copy(update={"id": "external"}) for finding in checked)
+    except SeizuError as error:
+        return [_problem("external", error)]
+    return findings
+
+
+async def list_external(settings: Settings, servers: Sequence[Server]) -> list[Remote]:
+    """Connects to each, as the user whom the settings name."""
+    workspace = Workspace(settings)
+    try:
+        actor = workspace.require("chat:tools:call", to="use an external MCP server")
+        identity = known_of(workspace.database, actor)
+    finally:
+        await workspace.close()
+    remotes = [Remote(server, settings, lambda: identity) for server in servers]
+    await refresh_all(remotes)
+    return remotes
+
+
+async def check_external(settings: Settings, servers: Sequence[Server]) -> list[Finding]:
+    findings = []
+    for remote in await list_external(settings, servers):
+        name, tools = remote.server.name, remote.known.tools.values()
+        if failure := remote.known.failure:
+            fix = remote.login_hint if isinstance(failure, LoginNeededError) else failure.hint
+            fix = f"Its stderr ends: {failure.log}" if failure.log else fix
+            findings.append(Finding(id=name, status="problem", message=failure.message, fix=fix))
+            continue
+        asking = sum(map(remote.asks, tools))
+        message = f"{name} has {counted(len(tools), 'tool')}, {asking} of them behind an approval"
+        findings.append(Finding(id=name, message=message))
+        for pattern in patterns_in(settings.mcp_external_confirmation_required_tools):
+            if remote.owns(pattern) and not any(t.matches(remote.server, pattern) for t in tools):
+                message = f"{pattern} in MCP_EXTERNAL_CONFIRMATION_REQUIRED_TOOLS is no tool."
+                fix = f"`seizu external tools {name}` has the names."
+                findings.append(Finding(id=name, status="note", message=message, fix=fix))
+    return findings

@@ -18,13 +18,14 @@ from seizu_server.oidc_roles import DEFAULT_ROLE, granted_role
 Claims = dict[str, Any]
 Times = dict[str, int]
 """A bearer's `exp`, and its `iat` if it has one."""
+_PASSED_ON = {"email": "email", "display_name": "name", "preferred_username": "preferred_username"}
 
 
 class IssuerUsers:
     def __init__(self, database: Database, role_claim: str) -> None:
         self._db = database
         self._role_claim = role_claim
-        self._users = Users(database).records
+        self._users, self._claims = Users(database).records, Users(database).claims
         self._newest: dict[str, Times] = {}
         """Of each user's bearers, also those that changed nothing and so were not written down."""
 
@@ -46,7 +47,24 @@ class IssuerUsers:
                 f"The claim {self._role_claim} names no role that this server has.",
                 hint="Ask an admin to correct it at the issuer, then run `seizu login`.",
             )
+        if self._newest[user_id] == times and self._news(user_id, claims):
+            with self._db.transaction():
+                apply(self._db, self._news(user_id, claims), "OIDC")
         return Identity(user_id, (role.id,))
+
+    def _news(self, user_id: str, claims: Claims) -> list[Write]:
+        """What external MCP servers may be told of the user, if it has changed."""
+        given = {name: claims.get(claim) for name, claim in _PASSED_ON.items()}
+        if claims.get("email_verified") in (False, "false"):
+            del given["email"]
+        said = {
+            k: valid_unicode(v) for k, v in given.items() if isinstance(v, str) and len(v) < 500
+        }
+        write = self._claims.put(user_id, {"said": said, "from": _times(claims)})
+        if write.before is None:
+            return [write]
+        is_newer = _age(_times(claims), write.before.body["from"]) < 0
+        return [write] * (is_newer and said != write.before.body["said"])
 
     def _planned(
         self, user_id: str, claims: Claims

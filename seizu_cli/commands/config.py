@@ -60,7 +60,12 @@ def set_(
     field = field_named(name)
     if value is None and field not in SECRET_FIELDS:
         raise UsageError(f"{field.upper()} needs a value.", hint="`seizu config unset` removes it.")
-    save_settings({field.upper(): read_secret(field.upper()) if value is None else value})
+    value = read_secret(field.upper()) if value is None else value
+    if field == "mcp_external_proxies":
+        from seizu_core.extensions.external.configuration import parse_proxies
+
+        parse_proxies(value)
+    save_settings({field.upper(): value})
 
 
 @app.command()

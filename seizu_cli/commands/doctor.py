@@ -1,11 +1,16 @@
 """seizu doctor"""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from seizu_cli import exits, options
 from seizu_cli.output import say, say_json
+
+if TYPE_CHECKING:
+    from seizu_core.health import Finding
 
 _MARKS = {"ok": "✓", "note": "!", "problem": "✗"}
 
@@ -18,17 +23,21 @@ def doctor(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Check the settings, the store, the model and the graph, and say how to fix them."""
+    """Check the settings, the store, the model, the graph and any external MCP servers."""
     import asyncio
 
     from seizu_core.health import examine
 
-    findings = asyncio.run(examine(options.chosen_graph(demo, graph), call_model))
+    report(asyncio.run(examine(options.chosen_graph(demo, graph), call_model)), as_json)
+
+
+def report(findings: list[Finding], as_json: bool) -> None:
     if as_json:
         say_json([finding.model_dump() for finding in findings])
     else:
+        width = max(8, *(len(finding.id) for finding in findings)) + 1
         for finding in findings:
-            say(f"{_MARKS[finding.status]} {finding.id:<9}{finding.message}")
+            say(f"{_MARKS[finding.status]} {finding.id:<{width}}{finding.message}")
             if finding.fix:
-                say(f"{'':11}→ {finding.fix}")
+                say(f"{'':{width + 2}}→ {finding.fix}")
     raise typer.Exit(exits.FAILURE if any(f.status == "problem" for f in findings) else 0)

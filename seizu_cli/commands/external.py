@@ -1,5 +1,109 @@
 """seizu external"""
 
-from seizu_cli.groups import noun
+from __future__ import annotations
 
-app = noun("external")
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.groups import noun
+from seizu_cli.output import remark
+from seizu_cli.runtime import local_settings
+from seizu_core.errors import NotFoundError
+from seizu_core.text import closest, did_you_mean, shorten
+
+if TYPE_CHECKING:
+    from seizu_core.extensions.external.server import Server
+    from seizu_core.settings import Settings
+
+app = noun("See and check the MCP servers whose tools the agent may use.")
+
+
+@app.command("list")
+def list_(as_json: options.Json = False) -> None:
+    """List the servers. None is started or contacted."""
+    from seizu_cli.render.rows import print_listing
+    from seizu_core.extensions.external.configuration import servers_file
+    from seizu_core.settings.secrets import shown_setting
+
+    settings = local_settings()
+    items = [
+        {
+            "id": server.name,
+            "description": server.description,
+            "transport": server.transport,
+            # Not its arguments, which often hold a key.
+            "address": shown_setting(server.command or server.url),
+            "identity": "user" if server.header_mappings else "machine",
+            "enabled": server.enabled and settings.mcp_external_enabled,
+        }
+        for server in _servers(settings)
+    ]
+    columns = {name: name for name in ("id", "transport", "address", "identity")}
+    shown = {"enabled": lambda enabled: "on" if enabled else "off"}
+    empty = f"Add servers to {servers_file(settings)}: see docs/mcp-external.md."
+    print_listing(items, as_json, columns | {"state": "enabled"}, empty, shown)
+
+
+@app.command()
+def tools(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The server.")],
+    as_json: options.Json = False,
+) -> None:
+    """Connect to a server, and show its tools and which of them need an approval."""
+    import asyncio
+
+    from seizu_cli.render.rows import print_listing
+    from seizu_core.health import list_external
+
+    settings = local_settings()
+    (remote,) = asyncio.run(list_external(settings, _servers(settings, name)))
+    if remote.known.failure:
+        raise remote.known.failure
+    items = [
+        {"id": id_, "asks": remote.asks(tool), **tool.model_dump(exclude={"renamed"})}
+        for id_, tool in remote.known.tools.items()
+    ]
+    shown = {
+        "asks": lambda asks: "asks" if asks else "runs",
+        "description": lambda text: shorten(text, 100),
+    }
+    columns = {"tool": "id", "approval": "asks", "description": "description"}
+    print_listing(items, as_json, columns, f"{name} has no tools.", shown)
+
+
+@app.command()
+def check(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Default: all that are enabled.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Connect to the servers, and say what is wrong with any."""
+    import asyncio
+
+    from seizu_cli.commands.doctor import report
+    from seizu_core.health import check_external
+
+    settings = local_settings()
+    if not (servers := [s for s in _servers(settings, name) if s.enabled or name]):
+        raise NotFoundError("There is no MCP server to check.", hint="See docs/mcp-external.md.")
+    report(asyncio.run(check_external(settings, servers)), as_json)
+
+
+def _servers(settings: Settings, name: str | None = None) -> list[Server]:
+    from seizu_core.extensions.external.configuration import configured_servers, without_effect
+
+    servers = configured_servers(settings)
+    for warning in without_effect(settings, servers):
+        remark("Warning", warning)
+    if name is None:
+        return servers
+    if named := [server for server in servers if server.name == name]:
+        return named
+    near = did_you_mean(closest(name, (server.name for server in servers)))
+    raise NotFoundError(
+        f"There is no MCP server {shorten(name, 80)!r}.",
+        hint=near or "`seizu external` lists them.",
+    )

@@ -39,10 +39,22 @@ class Identity:
 class Users:
     def __init__(self, database: Database) -> None:
         self.records = Records(database, "user")
+        self.claims = Records(database, "user_claims")
+        """What an issuer last said of each. It is kept apart, since any viewer can list users."""
 
     def get(self, reference: str) -> Record:
         found = self.records.find(reference)
         return found or pick(self.records.latest(), reference, "user", "users")
+
+
+def known_of(database: Database, actor: Actor) -> dict[str, str]:
+    """What an external server may be told. For an issuer's user, only what the issuer said."""
+    users = Users(database)
+    user, claims = users.records.find(actor.id), users.claims.find(actor.id)
+    if user is None or "issuer" not in user.body:
+        return {"user_id": actor.id, "display_name": actor.name, "preferred_username": actor.name}
+    origin = {name: user.body[name] for name in ("issuer", "subject")}
+    return {"user_id": actor.id, **origin, **(claims.body["said"] if claims else {})}
 
 
 def acting(database: Callable[[], Database], user: str, role: str = "") -> Actor:

@@ -45,8 +45,9 @@ class Disclosure:
     def specs(self) -> list[ToolSpec]:
         """A tool that is gone, or that the role has lost, drops out."""
         usual = {spec.name for spec in self._usual}
-        tools = (self._toolbox.offer(name) for name in self._names if name not in usual)
-        more = [tool.spec for tool in tools if tool]
+        tools = (self._toolbox.offer(name) for name in self._names)
+        # A skill may know an external tool by another name than the model does.
+        more = [*{t.spec.name: t.spec for t in tools if t and t.spec.name not in usual}.values()]
         sizes = [json_size(asdict(spec)) for spec in more]
         while more and (sum(sizes) > self._max_bytes or len(usual) + len(more) > MAX_TOOLS):
             del more[0], sizes[0]

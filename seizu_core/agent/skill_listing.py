@@ -23,7 +23,7 @@ def skills_to_list(
     for skill in {skill.id: skill for skill in near if skill.id not in shown}.values():
         if len(chosen) == MAX_LISTED or len(as_text([*chosen, skill]).encode()) > max_bytes:
             break
-        chosen += [skill] * toolbox.offers_skill(skill)
+        chosen += [skill] * toolbox.may_offer_skill(skill)
     return chosen
 
 
@@ -33,7 +33,7 @@ def triggered(library: Library, toolbox: Toolbox, question: str) -> list[Skill]:
     found = (
         s for s in library.skills if any(t.casefold() in asked for t in (s.id, *s.triggers) if t)
     )
-    return [skill for skill in found if toolbox.offers_skill(skill)]
+    return [skill for skill in found if toolbox.may_offer_skill(skill)]
 
 
 def as_text(skills: Iterable[Skill]) -> str:

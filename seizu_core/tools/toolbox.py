@@ -1,7 +1,9 @@
 """Which tools exist, and which of them one caller may use."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from seizu_core.errors import UsageError
 from seizu_core.extensions.skill import Skill
@@ -11,6 +13,10 @@ from seizu_core.tools.context import ToolContext
 from seizu_core.tools.groups.queries import as_tool
 from seizu_core.tools.tool import Tool
 
+if TYPE_CHECKING:
+    from seizu_core.tools.external import ExternalTools
+
+EXTERNAL = "ext"
 ANSWERING_GROUPS = ("graph", "queries", "evidence", "skills", "knowledge", "sandbox")
 MANAGEMENT_GROUPS = (
     "reports",
@@ -59,8 +65,19 @@ class Toolbox:
             context.conversation and not context.conversation.by_user
         )
 
+    @cached_property
+    def external(self) -> "ExternalTools | None":
+        """Other MCP servers are for the agent alone. Raises UsageError if they are ill set up."""
+        if not (self._for_agent and self._context.settings.mcp_external_enabled):
+            return None
+        from seizu_core.tools.external import ExternalTools
+
+        return ExternalTools(self._context)
+
     def find(self, name: str) -> Tool | None:
         """A hidden tool does not exist."""
+        if group_of(name) == EXTERNAL:
+            return self.external.find(name) if self.external else None
         library = self._context.library
         if group_of(name) not in GROUPS and name in library.catalogue:
             return as_tool(library.catalogue.get(name))
@@ -69,11 +86,15 @@ class Toolbox:
         return tool if tool and is_there and (tool.in_chat or not self._for_agent) else None
 
     async def discover(self, names: Iterable[str]) -> None:
-        """Lets `find` know of those that are an external server's. It never raises."""
+        """Lets `find` know of those that are an external server's. `get` says why one is not."""
+        if (wanted := [name for name in names if group_of(name) == EXTERNAL]) and self.external:
+            await self.external.discover(wanted)
 
     def get(self, name: str) -> Tool:
         if tool := self.find(name):
             return tool
+        if self.external and (failure := self.external.failure_behind(name)):
+            raise failure
         near = closest(name, (tool.spec.name for tool in self.offered()), limit=1)
         raise UsageError(f"There is no tool {shorten(name, 80)!r}.", hint=did_you_mean(near))
 
@@ -90,11 +111,21 @@ class Toolbox:
         return tool if tool and self._context.actor.can(*self.needs(tool)) else None
 
     def offered(self) -> list[Tool]:
-        """Without the saved queries."""
-        return [tool for tool in registered_tools() if self.offer(tool.spec.name)]
+        """Without the saved queries, and the tools of servers that have not been listed."""
+        tools = (*registered_tools(), *(self.external.known() if self.external else ()))
+        return [tool for tool in tools if self.offer(tool.spec.name)]
 
     def lacking(self, skill: Skill) -> list[str]:
-        return [name for name in skill.tools if not self.offer(name)]
+        """Not those that an external server may have."""
+        return [name for name in skill.tools if not self.offer(name) and not self.may_have(name)]
+
+    def may_have(self, name: str) -> bool:
+        is_external = group_of(name) == EXTERNAL
+        return is_external and self.external is not None and self.external.may_have(name)
+
+    def may_offer_skill(self, skill: Skill) -> bool:
+        """Loading it will tell, and until then no server needs to be asked."""
+        return bool(self.offer("skills__load")) and not self.lacking(skill)
 
     def offers_skill(self, skill: Skill) -> bool:
         """A skill that cannot be followed to its end is hidden."""

@@ -1,0 +1,33 @@
+"""Names that every provider accepts. Each depends only on its own server and tool."""
+
+import hashlib
+import re
+
+GROUP = "ext"
+AUTHENTICATE = "seizu_authenticate"
+_LONGEST = 64
+_LONGEST_SERVER = 24
+_DIGEST = re.compile(r".*_[0-9a-f]{8}")
+
+
+def prefix_of(server: str) -> str:
+    return f"{GROUP}__{legal(server, _LONGEST_SERVER)}__"
+
+
+def tool_name(server: str, tool: str) -> str:
+    prefix = prefix_of(server)
+    return prefix + legal(tool, _LONGEST - len(prefix), is_taken=tool == AUTHENTICATE)
+
+
+def written_name(server: str, tool: str) -> str:
+    """As a skill or a setting may have it."""
+    return f"{GROUP}__{server}__{tool}"
+
+
+def legal(name: str, room: int = _LONGEST, *, is_taken: bool = False) -> str:
+    """A changed name ends in a digest of the real one. So does one that only looks changed."""
+    is_legal = len(name) <= room and re.fullmatch(r"[\w-]+", name, re.ASCII)
+    if is_legal and not is_taken and not _DIGEST.fullmatch(name):
+        return name
+    stem = re.sub(r"[^A-Za-z0-9-]+", "_", name[:_LONGEST])[: room - 9].strip("_")
+    return f"{stem}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
