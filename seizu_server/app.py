@@ -11,6 +11,7 @@ from seizu_core.errors import SeizuError
 from seizu_core.workflows.scheduler import Scheduler
 from seizu_server.chores import scheduler_of
 from seizu_server.door import Door
+from seizu_server.mcp.route import routes_of
 from seizu_server.problems import ProblemReply, on_error
 from seizu_server.routes import (
     audit,
@@ -81,6 +82,7 @@ def create_app(server: Server) -> ASGIApp:
     guarded.include_router(tools.router, dependencies=[schedules.STARTS_RUNS])
     app.include_router(status.router)
     app.include_router(guarded)
+    app.router.routes += routes_of(server)
     app.add_middleware(Door, server=server)
     return app
 

@@ -6,17 +6,19 @@ import time
 from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seizu_core.errors import BlockedError, SeizuError, UsageError
 from seizu_core.messages import parse_json
 from seizu_core.telemetry.tracing import continuing
 from seizu_core.text import compact_json
+from seizu_server.mcp import route as mcp
 from seizu_server.problems import RequestTimeoutError, TooLargeError, reply_for
 from seizu_server.rate import RateLimit
 from seizu_server.state import Server
 
-OPEN_PATHS = ("/healthz", "/readyz", "/openapi.json", "/api/v1/config")
+OPEN_PATHS = ("/healthz", "/readyz", "/openapi.json", "/api/v1/config", *mcp.METADATA_PATHS)
 """Any other needs a bearer, so a new route cannot be left open by mistake."""
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -34,7 +36,8 @@ class Door:
         if scope["type"] != "http":
             return
         began, has_replied = time.monotonic(), False
-        deadline = asyncio.timeout(seconds := self._settings.api_request_timeout)
+        seconds = self._settings.api_request_timeout
+        scope["deadline"] = deadline = asyncio.timeout(seconds)
 
         async def sending(message: Message) -> None:
             nonlocal has_replied
@@ -55,14 +58,15 @@ class Door:
         except SeizuError as refusal:
             error = refusal
         except Exception:
-            error = RequestTimeoutError(
-                f"The request was stopped after {seconds:g} s.", hint="See API_REQUEST_TIMEOUT."
-            )
+            error = RequestTimeoutError(seconds)
             if not deadline.expired():
                 _log.exception("A request hit a fault.")
                 error = SeizuError("Seizu hit a fault of its own.", hint="The server's log has it.")
         if not has_replied:
-            await reply_for(error)(scope, receive, sending)
+            reply = reply_for(error)
+            if reply.status_code == 401 and scope["path"] == mcp.PATH:
+                reply.headers["WWW-Authenticate"] = mcp.challenge(self._settings, Request(scope))
+            await reply(scope, receive, sending)
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -74,7 +78,7 @@ class Door:
                 raise
             self._rate.take(guest.identity.user_id)
             body = await self._body(headers, receive)
-            receive = _replaying(body, receive)
+            receive = replaying(body, receive)
         with continuing(headers.get("traceparent", "")):
             await self._app(scope, receive, send)
 
@@ -107,7 +111,7 @@ class Door:
             _log.info("%s %s %d %.0f ms user=%s", method, route, status, seconds * 1000, user)
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def replaying(body: bytes, receive: Receive) -> Receive:
     unread = [{"type": "http.request", "body": body, "more_body": False}]
 
     async def received() -> Message:

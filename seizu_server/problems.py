@@ -45,6 +45,11 @@ class RateLimitedError(errors.TooBusyError):
 class RequestTimeoutError(errors.SeizuError):
     code = "request_timeout"
 
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"The request was stopped after {seconds:g} s.", hint="See API_REQUEST_TIMEOUT."
+        )
+
 
 class LogExpiredError(errors.NotFoundError):
     code = "log_expired"

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
@@ -11,28 +10,17 @@ from seizu_core.hosting.upkeep import sweep_forever
 from seizu_core.models.litellm_adapter import keep_connections_open
 from seizu_core.models.pool import ModelPool
 from seizu_core.settings import Settings
-from seizu_core.settings.secrets import redact
-from seizu_core.text import visible
 from seizu_core.turns.preparation import open_ledger
 from seizu_core.turns.selection import Selection, select_lineup
 from seizu_core.turns.workspace import Workspace
+from seizu_server.logs import log_to_stderr
 
 _log = logging.getLogger("seizu")
 
 
-class _Formatter(logging.Formatter):
-    converter = staticmethod(time.gmtime)
-
-    def format(self, record: logging.LogRecord) -> str:
-        return visible(redact(super().format(record)))
-
-
 @asynccontextmanager
 async def hosting(settings: Settings) -> AsyncIterator[Host]:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    _log.setLevel(logging.INFO)
+    log_to_stderr()
     keep_connections_open()
     workspace = Workspace(settings)
     try:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from seizu_core.results import Confirmation
     from seizu_core.turns.front_end import FrontEndClient
 
-app = noun("Approve or deny the changes that the agent asks to make.")
+app = noun("Approve or deny the changes that the agent or an MCP client asks to make.")
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
 
@@ -123,9 +123,12 @@ def resume(
 
 
 def _too_late(found: Confirmation) -> BlockedError:
+    from seizu_core.store.sessions import MCP
+
+    again = "The same MCP call" if found.call_id == MCP else f"`{command('resume', found.id)}`"
     state, hint = {
         "executed": ("was already carried out", ""),
-        "expired": ("has expired", f"`{command('resume', found.id)}` asks again."),
+        "expired": ("has expired", f"{again} asks again."),
         "denied": ("was denied", "Until that expires, --reconsider overrules it."),
     }[found.status]
     return BlockedError(f"Confirmation {found.id} {state}, so nothing was changed now.", hint=hint)

@@ -6,6 +6,7 @@ An approval holds for one user, session, tool, set of arguments and diff. It is 
 import hashlib
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from seizu_core.access.audit import AuditLog, Kind
 from seizu_core.access.permissions import Actor
@@ -54,9 +55,12 @@ class Confirmations:
         )
 
     def decide(
-        self, id_: str, approve: bool, reason: str = "", reconsider: bool = False
+        self, id_: str, approve: bool, reason: str = "", reconsider: bool = False, by: str = ""
     ) -> Confirmation:
-        """Changes nothing if it is settled or expired. `reconsider` allows a live denial."""
+        """Changes nothing if it is settled or expired. `reconsider` allows a live denial.
+
+        `by` tells the audit log where the user decided, if not in one of Seizu's own front ends.
+        """
         with self._db.transaction():
             found = self.get(id_)
             reopened = approve and reconsider and is_live_denial(found)
@@ -69,7 +73,7 @@ class Confirmations:
                 "UPDATE confirmations SET status = ?, reason = ?, expires_at = ? WHERE id = ?",
                 *(status, reason, self._expiry(), found.id),
             )
-            self._log("decision", found, f"{status.title()}: {found.summary}", reason=reason)
+            self._log("decision", found, f"{status.title()}: {found.summary}", reason=reason, by=by)
             return self.get(found.id)
 
     def claim(self, origin: Origin, proposal: Proposal) -> Confirmation:
@@ -105,6 +109,23 @@ class Confirmations:
             *(*OPEN, session_id, turn_id, call_id),
         )
 
+    def awaited(
+        self, session_id: str, call_id: str, tool: str, arguments: dict[str, Any]
+    ) -> Confirmation | None:
+        """For a caller with no turn: its live request for this change, until that is released."""
+        where = "session_id = ? AND call_id = ? AND fingerprint = ? AND expires_at > ?"
+        found = self._select(where, session_id, call_id, _fingerprint(tool, arguments), timestamp())
+        return next((each for each in found if each.status != "expired"), None)
+
+    def release(self, session_id: str, turn_id: str, call_id: str) -> None:
+        """Such a caller knows the outcome, so the same call from now on is a new one."""
+        with self._db.transaction():
+            self.withdraw(session_id, turn_id, call_id)
+            self._db.execute(
+                "UPDATE confirmations SET call_id = '' WHERE session_id = ? AND turn_id = ?",
+                *(session_id, turn_id),
+            )
+
     def supersede(self, origin: Origin, proposal: Proposal) -> None:
         """The change is being made under a bypass, so an earlier request must not make it again."""
         for found in self._same(origin, proposal):
@@ -112,9 +133,8 @@ class Confirmations:
                 self._settle(found, "expired")
 
     def _same(self, origin: Origin, proposal: Proposal) -> list[Confirmation]:
-        return self._select(
-            "session_id = ? AND fingerprint = ?", origin.session_id, _fingerprint(proposal)
-        )
+        fingerprint = _fingerprint(proposal.tool_name, proposal.arguments)
+        return self._select("session_id = ? AND fingerprint = ?", origin.session_id, fingerprint)
 
     def _check_patience(self, origin: Origin, times_denied: int) -> None:
         denials = sum(map(is_live_denial, self.newest(origin.session_id)))
@@ -130,8 +150,8 @@ class Confirmations:
         self._db.execute(
             "INSERT INTO confirmations VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'pending', '', ?, ?)",
             *(id_ := new_id(), self._actor.id, origin.session_id, origin.turn_id, origin.call_id),
-            *(origin.batch_id, _fingerprint(proposal), proposal.model_dump_json()),
-            *(timestamp(), self._expiry()),
+            *(origin.batch_id, _fingerprint(proposal.tool_name, proposal.arguments)),
+            *(proposal.model_dump_json(), timestamp(), self._expiry()),
         )
         self._log("request", asked := self.get(id_), asked.summary)
         # However soon it expires, the turn must pause for it, and not end as if nothing waited.
@@ -168,6 +188,6 @@ def is_live_denial(confirmation: Confirmation) -> bool:
     return confirmation.status == "denied" and confirmation.expires_at > timestamp()
 
 
-def _fingerprint(proposal: Proposal) -> str:
-    call = json.dumps([proposal.tool_name, proposal.arguments], sort_keys=True)
+def _fingerprint(tool: str, arguments: dict[str, Any]) -> str:
+    call = json.dumps([tool, arguments], sort_keys=True)
     return hashlib.sha256(call.encode()).hexdigest()

@@ -20,7 +20,9 @@ _SELECT = """
     FROM sessions s
 """
 _NEWEST_FIRST = " ORDER BY s.updated_at DESC, s.id LIMIT ? OFFSET ?"
-_LISTED = " AND s.origin = 'interactive' AND s.org_id = ?"
+MCP = "mcp"
+"""Starts the id of a session that only holds the changes of MCP clients. It is not listed."""
+_LISTED = f" AND s.origin = 'interactive' AND substr(s.id, 1, 3) <> '{MCP}' AND s.org_id = ?"
 Origin: TypeAlias = Literal["interactive", "scheduled", "workflow"]
 
 
@@ -74,6 +76,10 @@ def idle_sessions(database: Database, since: str, only: str | None = None) -> li
     return [(row["id"], row["user_id"]) for row in rows]
 
 
+def _scope(vault_ids: Collection[str] | None) -> str:
+    return json.dumps(None if vault_ids is None else sorted(vault_ids))
+
+
 class Sessions:
     """Those of one user. Another user's do not exist here."""
 
@@ -101,13 +107,27 @@ class Sessions:
         origin: Origin = "interactive",
         vault_ids: Collection[str] | None = None,
     ) -> None:
-        now, scope = timestamp(), json.dumps(None if vault_ids is None else sorted(vault_ids))
-        whose = (self._user_id, self._org_id, origin, scope)
+        now, whose = timestamp(), (self._user_id, self._org_id, origin, _scope(vault_ids))
         self._db.insert(
             "sessions (id, title, graph, created_at, updated_at, "
             "user_id, org_id, origin, vault_ids)",
             [(session_id, shorten(title, TITLE_CHARS), graph, now, now, *whose)],
         )
+
+    def for_mcp(self, graph: str) -> str:
+        """The id of the one for this graph and these vaults, which is made if need be."""
+        with self._db.transaction():
+            found = self._db.rows(
+                f"""UPDATE sessions SET updated_at = ? WHERE substr(id, 1, 3) = '{MCP}'
+                AND user_id = ? AND org_id = ? AND graph = ? AND vault_ids = ? AND is_closed = 0
+                RETURNING id""",
+                *(timestamp(), self._user_id, self._org_id, graph, _scope(self._vaults)),
+            )
+            if found:
+                return str(found[0]["id"])
+            id_ = MCP + new_id()[len(MCP) :]
+            self.create(id_, "Changes from MCP clients", graph, vault_ids=self._vaults)
+        return id_
 
     def fork(self, source: Session, through_turn: int, title: str) -> Session:
         """A new session that starts with copies of these turns. What they cost stays behind."""
@@ -244,6 +264,13 @@ class Sessions:
             """INSERT INTO evidence SELECT ?, number, ?, body, created_at FROM evidence
             WHERE turn_id = ?""",
             *(session_id, copy, turn_id),
+        )
+        kept = "path, receipt, size, written_at, content"
+        self._db.execute(
+            f"""INSERT INTO sandbox_files (session_id, turn_id, {kept})
+            SELECT ?, ?, {kept} FROM sandbox_files
+            WHERE turn_id = ? AND session_id = (SELECT session_id FROM turns WHERE id = ?)""",
+            *(session_id, copy, turn_id, turn_id),
         )
 
     def _select(self, where: str, *params: object, limit: int, skip: int = 0) -> list[Session]:

@@ -54,7 +54,11 @@ async def config(server: TheServer) -> Config:
     login = Login(**{name: getattr(settings, f"oidc_{name}") for name in Login.model_fields})
     return Config(
         version=__version__,
-        features={"chat": settings.chat_enabled, "temporal": bool(settings.temporal_address)},
+        features={
+            "chat": settings.chat_enabled,
+            "mcp": settings.mcp_enabled,
+            "temporal": bool(settings.temporal_address),
+        },
         oidc=login if login.issuer else None,
         keepalive_seconds=settings.seizu_stream_keepalive_seconds,
         limits={

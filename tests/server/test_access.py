@@ -164,13 +164,14 @@ def test_size_time_and_turns_are_limited(alone, provider):
     bob.start()
 
 
-def test_the_rate_is_limited_for_each_user_and_chat_can_be_turned_off(alone, seizu):
-    ana = alone.start(seizu_requests_per_minute=3, chat_enabled=False).api()
+def test_the_rate_is_limited_for_each_user_and_chat_and_mcp_can_be_turned_off(alone, seizu):
+    ana = alone.start(seizu_requests_per_minute=3, chat_enabled=False, mcp_enabled=False).api()
     assert [ana.get("/me").status_code for _ in range(4)] == [200, 200, 200, 429]
     assert 0 < int(ana.get("/me").headers["Retry-After"]) <= 20
     stranger = alone.api(token="seizu_guess")
     assert [stranger.get("/me").status_code for _ in range(4)] == [401, 401, 401, 429]
-    assert ana.get("/config").json()["features"]["chat"] is False
+    assert not any(ana.get("/config").json()["features"].values())
+    assert alone.api("cat").post(f"{alone.url}/mcp", json={}).status_code == 404
     assert not [path for _, path, _ in operations(alone.url) if "/chat/" in path]
     env = alone.client_env("bob")
     assert seizu("query", PUBLIC, **env).code == 0

@@ -1,0 +1,104 @@
+"""Puts a change to the user by elicitation. Nothing in a tool's arguments ever decides one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
+
+from seizu_core.results import Confirmation
+from seizu_core.text import fenced, visible
+from seizu_core.turns.workspace import Workspace
+
+MOST_SHOWN_CHARS = 20_000
+"""A dialog may cut a longer diff, so that one waits for `seizu confirmations`."""
+# A client that accepts every form unseen, or fills in its defaults, approves nothing.
+_FORM = {
+    "type": "object",
+    "properties": {
+        "approve": {"type": "boolean", "title": "Make this change", "default": False},
+        "reason": {"type": "string", "title": "If not, what to do instead"},
+    },
+    "required": ["approve"],
+}
+_FORMS = types.ClientCapabilities(
+    elicitation=types.ElicitationCapability(form=types.FormElicitationCapability())
+)
+
+
+class AskFirstError(Exception):
+    """Ends the call. The client asks its user, and makes it again with their answers."""
+
+    def __init__(self, waiting: Sequence[Confirmation]) -> None:
+        requests = {each.id: types.ElicitRequest(params=form_for(each)) for each in waiting}
+        self.result = types.InputRequiredResult(input_requests={**requests})
+
+
+class Approver:
+    """For one call. Each question and answer has its confirmation's id, so none needs keeping."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        request: ServerRequestContext[Any],
+        responses: types.InputResponses | None,
+    ) -> None:
+        self._workspace = workspace
+        self._request = request
+        self._is_modern = request.protocol_version in MODERN_PROTOCOL_VERSIONS
+        self._may_ask = self._takes_forms()
+        self.answers = {
+            id_: answer
+            for id_, answer in (responses or {}).items()
+            if self._is_modern and self._may_ask and isinstance(answer, types.ElicitResult)
+        }
+        """Those that came with the call."""
+
+    async def put(self, waiting: Sequence[Confirmation]) -> bool:
+        """Whether the user was asked. Once they dismiss a form, they get no more in this call."""
+        if not self._may_ask or any(len(each.diff) > MOST_SHOWN_CHARS for each in waiting):
+            return False
+        if self._is_modern and any(each.id not in self.answers for each in waiting):
+            raise AskFirstError(waiting)
+        for each in waiting:
+            if self._is_modern:
+                self._may_ask &= decide(self._workspace, each.id, self.answers.pop(each.id))
+            else:
+                self._may_ask = self._may_ask and await self._elicit(each)
+        return True
+
+    def _takes_forms(self) -> bool:
+        return self._request.session.check_client_capability(_FORMS)
+
+    async def _elicit(self, asked: Confirmation) -> bool:
+        """Whether they decided."""
+        form, request = form_for(asked), self._request
+        with suppress(MCPError, ValidationError):
+            answer = await request.session.elicit_form(
+                form.message, form.requested_schema, request.request_id
+            )
+            return decide(self._workspace, asked.id, answer)
+        return False
+
+
+def form_for(asked: Confirmation) -> types.ElicitRequestFormParams:
+    """All that a model wrote is in the fence, where it cannot pass for Seizu's words or a link."""
+    change = [f"{asked.summary}.", *(f"Warning: {each}" for each in asked.warnings), "", asked.diff]
+    shown = fenced(visible("\n".join(change)), "diff")
+    message = f"Approve this change by {asked.tool_name}?\n\n{shown}"
+    return types.ElicitRequestFormParams(message=message, requested_schema=_FORM)
+
+
+def decide(workspace: Workspace, confirmation_id: str, answer: types.ElicitResult) -> bool:
+    """False if the form was dismissed, which leaves the change waiting."""
+    if answer.action == "cancel":
+        return False
+    given = answer.content or {}
+    approve = answer.action == "accept" and given.get("approve") is True
+    workspace.require("chat:use", to="decide on a change")
+    reason = "" if approve else str(given.get("reason") or "")
+    workspace.confirmations().decide(confirmation_id, approve, reason, by="mcp")
+    return True

@@ -1,0 +1,76 @@
+"""One POST to /mcp. Only what is in the store outlives it, so any server can take the next."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from functools import partial
+from typing import Annotated
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic import Field, TypeAdapter
+from starlette.requests import Request
+from starlette.types import Send
+
+from seizu_core.errors import ServerUnavailableError, StoreError
+from seizu_core.events import DoneEvent, Emit, Event
+from seizu_core.hosting.control import NotLaunchedError
+from seizu_core.hosting.guest import Guest
+from seizu_core.results import TurnResult
+from seizu_core.turns import order
+from seizu_server.door import replaying
+from seizu_server.mcp.caller import Caller
+from seizu_server.mcp.handshake import Exchange, StreamApprover
+from seizu_server.mcp.service import create_server
+from seizu_server.problems import RequestTimeoutError
+from seizu_server.state import Server
+
+_EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+async def serve(server: Server, request: Request, send: Send) -> None:
+    guest, body = request.scope["guest"], await request.body()
+    exchange = Exchange(guest, request.headers, json.loads(body or "{}"), send)
+    exchange.take_reply(server.control)
+    caller = _Visitor(server, guest, request.query_params.get("graph"), exchange)
+    manager = StreamableHTTPSessionManager(
+        create_server(caller), stateless=True, max_request_body_size=len(body) + 1
+    )
+    async with manager.run():
+        await manager.handle_request(request.scope, replaying(body, request.receive), exchange.send)
+
+
+class _Visitor(Caller):
+    def __init__(self, server: Server, guest: Guest, graph: str | None, exchange: Exchange) -> None:
+        super().__init__(guest, graph)
+        self.has_chat = server.settings.chat_enabled
+        if exchange.takes_forms:
+            self.approver = partial(StreamApprover, exchange)
+        self._server = server
+        self._guest = guest
+        self._exchange = exchange
+
+    async def run_turn(self, request: order.Request, emit: Emit) -> TurnResult:
+        server, guest, key = self._server, self._guest, self._exchange.new_key()
+        try:
+            job, is_new = await server.control.start(guest, request, key)
+            server.metrics.admitted.inc(is_new)
+            async with aclosing(server.host.log.follow(job.id, 0)) as pages:
+                async for page in pages:
+                    for event in (_EVENTS.validate_json(body) for _, body in page):
+                        if isinstance(event, DoneEvent):
+                            return event.result
+                        emit(event)
+        except (asyncio.CancelledError, NotLaunchedError):  # Nobody would read its answer.
+            with suppress(StoreError):
+                self._exchange.stop_turn(server.control, key)
+            raise
+        raise ServerUnavailableError(f"The turn's log is gone. Session {job.session_id} has it.")
+
+    @asynccontextmanager
+    async def time_limit(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(seconds := self._server.settings.api_request_timeout):
+                yield
+        except TimeoutError:
+            raise RequestTimeoutError(seconds) from None

@@ -1,0 +1,62 @@
+"""Skills as prompts."""
+
+from contextlib import suppress
+
+from mcp import types
+
+from seizu_core.errors import NotFoundError
+from seizu_core.extensions.saved_query import Parameter
+from seizu_core.messages import parse_json
+from seizu_core.text import shorten
+from seizu_core.tools.context import ToolContext
+from seizu_core.tools.gate import Done
+from seizu_server.mcp.offering import ClientToolbox, gate_for
+
+
+def list_prompts(context: ToolContext) -> list[types.Prompt]:
+    return [
+        types.Prompt(
+            name=skill.id,
+            title=skill.title,
+            description=skill.description,
+            arguments=[_argument(parameter) for parameter in skill.parameters],
+        )
+        for skill in filter(ClientToolbox(context).offers_skill, context.library.skills)
+    ]
+
+
+async def get_prompt(
+    context: ToolContext, name: str, given: dict[str, str]
+) -> types.GetPromptResult:
+    if name not in (prompt.name for prompt in list_prompts(context)):
+        raise NotFoundError(f"You have no prompt {shorten(name, 80)!r}.")
+    skill = context.library.skill(name)
+    lists = {parameter.name for parameter in skill.parameters if parameter.type == "list"}
+    # A client sends only text, and may send an empty one for what the user left out.
+    inputs = {key: _items(text) if key in lists else text for key, text in given.items() if text}
+    loaded = await gate_for(context).call("skills__load", {"name": name, "inputs": inputs})
+    assert isinstance(loaded, Done)
+    parts, catalogue = [loaded.result["instructions"]], context.library.catalogue
+    if saved := [catalogue.get(tool).signature for tool in skill.tools if tool in catalogue]:
+        parts.append(f"These are saved queries. Call them with queries__run: {', '.join(saved)}.")
+    if skill.files:
+        parts.append(f"skills__read_file reads the files of {name}: {', '.join(skill.files)}.")
+    message = types.PromptMessage(role="user", content=types.TextContent(text="\n\n".join(parts)))
+    return types.GetPromptResult(description=skill.description, messages=[message])
+
+
+def _argument(parameter: Parameter) -> types.PromptArgument:
+    choices = f" One of: {', '.join(parameter.choices)}." * bool(parameter.choices)
+    listing = " Put commas between items." * (parameter.type == "list")
+    return types.PromptArgument(
+        name=parameter.name,
+        description=f"{parameter.description}{choices}{listing}".strip(),
+        required=parameter.required and parameter.default is None,
+    )
+
+
+def _items(text: str) -> object:
+    with suppress(ValueError):
+        if text.lstrip().startswith("["):
+            return parse_json(text)
+    return [item.strip() for item in text.split(",") if item.strip()]

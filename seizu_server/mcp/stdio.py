@@ -1,0 +1,37 @@
+"""`seizu mcp`"""
+
+import os
+import sys
+from typing import TextIO
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from seizu_core.settings import Settings
+from seizu_core.turns.workspace import Workspace
+from seizu_server.logs import log_to_stderr
+from seizu_server.mcp.caller import Caller
+from seizu_server.mcp.service import create_server
+
+
+async def serve(settings: Settings) -> None:
+    """Until stdin is closed."""
+    log_to_stderr()
+    wire, workspace = _take_stdout(), Workspace(settings)
+    try:
+        workspace.actor()  # A wrong role or graph fails now, where the client shows why.
+        workspace.target(None)
+        workspace.start_tracing()
+        server = create_server(Caller(workspace))
+        async with stdio_server(stdout=anyio.wrap_file(wire)) as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+    finally:
+        await workspace.close()
+
+
+def _take_stdout() -> TextIO:
+    """For good. The SDK would give it back at the end, and what was printed would then follow."""
+    wire = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return wire

@@ -1,0 +1,84 @@
+"""`seizu mcp`, as a client starts it."""
+
+import asyncio
+import json
+import os
+
+import pytest
+
+from tests.support.asking import PUBLIC, PUBLIC_ROWS
+from tests.support.mcp_clients import YES, User, over_stdio
+
+NOISY = '''
+import atexit, os, sys
+from seizu_core import tool
+
+print("printed on import")
+atexit.register(print, "printed at the end")
+
+@tool(permission="tools:call", effect="read")
+def shout() -> dict:
+    """Prints."""
+    os.write(1, b"written to the descriptor\\n")
+    return {"loaded": [name for name in ("fastapi", "prometheus_client") if name in sys.modules]}
+
+TOOLS = [shout]
+'''
+
+
+@pytest.fixture
+def log(tmp_path):
+    with (tmp_path / "stderr").open("w+") as file:
+        yield file
+        file.seek(0)
+        assert file.read() == ""
+
+
+async def test_a_client_with_no_forms_waits_for_seizu_confirmations(seizu, log):
+    async with over_stdio("--demo", "--role", "editor", log=log) as host:
+        assert ({"graph__query", "roles__create"} & await host.names()) == {"graph__query"}
+        assert (await host.gets("graph__query", query=PUBLIC))["rows"] == PUBLIC_ROWS
+        prompt = await host.get_prompt("security_graph__internet_exposure")
+        assert "queries__run" in prompt.messages[0].content.text
+        asked = await host.gets("spaces__create", name="Cloud")
+        approved = await asyncio.to_thread(seizu, "confirmations", "approve", asked["id"])
+        assert (approved.code, await host.spaces()) == (0, ["Cloud"])
+        told = await host.gets("spaces__create", name="Cloud")
+        assert (told["already_carried_out"], told["name"]) == (True, "Cloud")
+        assert await host.spaces() == ["Cloud"]
+
+
+async def test_a_client_that_initializes_is_asked_on_the_same_pipe(log):
+    async with over_stdio("--demo", log=log, mode="legacy", user=User(YES)) as host:
+        assert (await host.list_prompts()).prompts
+        await host.gets("spaces__create", name="Cloud")
+        assert await host.spaces() == ["Cloud"]
+
+
+def test_stdout_has_only_frames_and_the_server_extra_is_not_loaded(seizu, tmp_path):
+    (about := tmp_path / "noisy-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: noisy\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[seizu.tools]\nnoisy = noisy:TOOLS")
+    (tmp_path / "noisy.py").write_text(NOISY)
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    process = seizu.start("mcp", "--demo", stdin=-1, PYTHONPATH=path)
+
+    def request(method, **params):
+        frame = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        process.stdin.write(f"{json.dumps(frame)}\n".encode())
+        process.stdin.flush()
+        return json.loads(process.stdout.readline())["result"]
+
+    client = {"name": "test", "version": "1"}
+    request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+    assert '"loaded":[]' in request("tools/call", name="noisy__shout")["content"][0]["text"]
+    odd = request("tools/call", name="graph__query", arguments={"params": {"x": float("nan")}})
+    assert odd["isError"]
+    ran = seizu.finish(process)
+    assert (ran.code, ran.out) == (0, "")
+    assert [line.split()[0] for line in ran.err.splitlines()] == ["printed", "written", "printed"]
+
+
+def test_with_a_server_it_names_the_endpoint(seizu):
+    ran = seizu("--server", "https://seizu.example/", "mcp")
+    assert (ran.code, ran.out, "https://seizu.example/mcp " in ran.err) == (2, "", True)
