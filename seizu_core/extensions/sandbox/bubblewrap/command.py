@@ -66,7 +66,7 @@ def sandbox_command(
     program: Program, room: Room, hidden: Iterable[Path]
 ) -> Iterator[tuple[list[str], list[int]]]:
     """With the descriptors that it must inherit."""
-    command = [*unprivileged(_find_bwrap()), *_ISOLATION, *host_mounts(hidden)]
+    command = [*unprivileged(_find_bwrap()), *_ISOLATION]
     for name, value in _ENVIRONMENT.items():
         command += ["--setenv", name, value]
     for name in ("python", "python3"):
@@ -75,6 +75,7 @@ def sandbox_command(
     size = room.size + (room.entries + 1) * mmap.PAGESIZE
     for folder in WRITABLE:
         command += ["--size", str(size), "--tmpfs", folder]
+    command += host_mounts(hidden)  # Afterwards, since Python may be under /tmp.
     with ExitStack() as stack:
         descriptors: list[int] = []
 
@@ -112,5 +113,10 @@ def _find_bwrap() -> Path:
         raise SandboxUnavailableError(
             "The bubblewrap sandbox needs bwrap, which is not on PATH.",
             hint="Install bubblewrap (apt install bubblewrap), or set SANDBOX_ENGINE=monty.",
+        )
+    if real_python().is_relative_to(WORKING_FOLDER):
+        raise SandboxUnavailableError(
+            f"The bubblewrap sandbox needs {WORKING_FOLDER} for itself, but Python is there.",
+            hint="Run Seizu with a Python that is installed elsewhere.",
         )
     return Path(found).resolve()
