@@ -183,9 +183,10 @@ async def test_an_endless_loop_is_stopped(sandbox, step):
 
 
 @pytest.mark.parametrize(
-    "source", ["len([b'x' * 10**6 for _ in range(100)])", "len({n: n for n in range(1_500_000)})"]
+    "source", ["len([b'x' * 10**6 for _ in range(100)])", "open('a', 'w').write('x' * 45_000_000)"]
 )
 async def test_a_memory_hog_is_stopped(sandbox, source, capfd):
+    """The second takes Monty's whole process down, which would say so on our terminal."""
     assert (await sandbox.run(source)).exit_code == 0
     ran = await sandbox.run(source, sandbox_memory_mb=64)
     assert ran.stopped_by == "memory"
