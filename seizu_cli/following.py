@@ -1,8 +1,7 @@
-"""Follows a turn to its end: prints it, and puts each change to the user."""
+"""Follows a turn to its end: prints it, and puts each change and input request to the user."""
 
 from __future__ import annotations
 
-import shlex
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from seizu_cli import exits
 from seizu_cli.output import note
-from seizu_cli.runtime import GLOBAL_OPTIONS, is_interactive
+from seizu_cli.prompting import PutOffError, drop_typed_ahead, read_reply, suggested
+from seizu_cli.runtime import is_interactive
 
 if TYPE_CHECKING:
     from seizu_cli.render.readers import Reader
@@ -30,22 +30,22 @@ async def follow(client: FrontEndClient, turn: Turn, as_json: bool, as_stream: b
     while True:
         with closing(reader_for(as_json, as_stream)) as reader, _stopped_by_signals(turn):
             async for event in turn:
-                if not (can_ask and event.type == "done" and event.result.confirmations):
+                if not (can_ask and event.type == "done" and _is_paused(event.result)):
                     reader.read(event)
                     receipt.read(event)
         result = await turn.result()
-        if not result.confirmations:
+        if not _is_paused(result):
             return result
         if not can_ask:
-            _show_what_waits(result.confirmations, with_diffs=not (as_json or as_stream))
+            show_what_waits(result, in_full=not (as_json or as_stream))
             return result
         with receipt.paused():
-            undecided = await _put_to_user(client, result.confirmations)
-        if undecided:
+            following = await _put_to_user(client, result)
+        if not isinstance(following, str):
             print_remarks(result)
-            _show_what_waits(undecided, with_diffs=False)
+            show_what_waits(following, in_full=False)
             return result
-        turn = client.resume(result.confirmations[0].id)
+        turn = client.resume(following)
 
 
 def exit_code(result: TurnResult) -> int:
@@ -66,47 +66,64 @@ def reader_for(as_json: bool, as_stream: bool) -> Reader:
 
 
 def command(*words: str) -> str:
-    return shlex.join(["seizu", *GLOBAL_OPTIONS, "confirmations", *words])
+    return suggested("confirmations", *words)
 
 
-async def _put_to_user(client: FrontEndClient, waiting: list[Confirmation]) -> list[Confirmation]:
+def show_what_waits(paused: TurnResult, in_full: bool) -> None:
+    if paused.confirmations:
+        _show_changes(paused.confirmations, in_full)
+    if paused.input_requests:
+        from seizu_cli.input_requests import pending
+        from seizu_cli.render.inputs import print_how_to_answer, print_request
+
+        waiting = pending(paused.input_requests)
+        for number, request in enumerate(waiting if in_full else (), start=1):
+            print_request(request, sys.stderr, number, len(waiting))
+        if waiting:
+            print_how_to_answer(waiting)
+        else:
+            note("The request for input has expired. Ask the question again.")
+
+
+def _is_paused(result: TurnResult) -> bool:
+    return bool(result.confirmations or result.input_requests)
+
+
+async def _put_to_user(client: FrontEndClient, paused: TurnResult) -> str | TurnResult:
+    """The id to go on with, or else what still waits."""
+    undecided = await _put_changes(client, paused.confirmations)
+    requests, ready = paused.input_requests, [each.id for each in paused.confirmations]
+    if requests and not undecided:
+        from seizu_cli.answering import put_inputs
+        from seizu_cli.input_requests import deliverable, pending
+
+        requests = await put_inputs(client, requests)
+        ready += [each.id for each in [deliverable(requests)] if each]
+        ready = [] if pending(requests) else ready
+    if ready and not undecided:
+        return ready[0]
+    return paused.model_copy(update={"confirmations": undecided, "input_requests": requests})
+
+
+async def _put_changes(client: FrontEndClient, waiting: list[Confirmation]) -> list[Confirmation]:
     """Returns those that the user left undecided."""
     from seizu_cli.render.changes import print_proposal
 
-    for index, confirmation in enumerate(waiting):
-        _drop_typed_ahead()
-        print_proposal(confirmation)
-        if (reply := _read_reply()) is None:
-            return waiting[index:]
-        approve = reply.lower() in ("y", "yes")
-        reason = "" if approve or reply.lower() in ("n", "no") else reply
-        decided = await client.decide(confirmation.id, approve=approve, reason=reason)
-        note("It expired while it waited.\n" if decided.status == "expired" else "")
-    return []
+    undecided = [*waiting]
+    with suppress(PutOffError):
+        for confirmation in waiting:
+            drop_typed_ahead()
+            print_proposal(confirmation)
+            reply = read_reply(_PROMPT)
+            approve = reply.lower() in ("y", "yes")
+            reason = "" if approve or reply.lower() in ("n", "no") else reply
+            decided = await client.decide(confirmation.id, approve=approve, reason=reason)
+            note("It expired while it waited.\n" if decided.status == "expired" else "")
+            undecided.remove(confirmation)
+    return undecided
 
 
-def _drop_typed_ahead() -> None:
-    """Nothing that was typed before a diff appeared can be an answer to it."""
-    with suppress(ImportError):  # Windows has no termios.
-        import termios
-
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
-
-
-def _read_reply() -> str | None:
-    """None on Ctrl-C or Ctrl-D, which decide nothing."""
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        print(_PROMPT, end="", file=sys.stderr, flush=True)
-        return input().strip()
-    except (KeyboardInterrupt, EOFError):
-        print(file=sys.stderr)
-        return None
-    finally:
-        signal.signal(signal.SIGINT, usual)
-
-
-def _show_what_waits(waiting: list[Confirmation], with_diffs: bool) -> None:
+def _show_changes(waiting: list[Confirmation], with_diffs: bool) -> None:
     from seizu_cli.render.changes import print_proposal
     from seizu_cli.render.rows import local_time
 

@@ -1,5 +1,81 @@
 """seizu files"""
 
-from seizu_cli.groups import noun
+from __future__ import annotations
 
-app = noun("files")
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from seizu_cli import options
+from seizu_cli.groups import noun
+from seizu_cli.output import note, say_json
+from seizu_cli.runtime import confirm, is_interactive, with_client
+from seizu_cli.sandbox_files import destination, is_taken, size_of, write_bytes
+from seizu_core.errors import UsageError
+from seizu_core.text import shorten
+
+if TYPE_CHECKING:
+    from seizu_core.store.sandbox_files import Receipt
+    from seizu_core.turns.front_end import FrontEndClient
+
+app = noun("List and save the files in a session's sandbox.")
+
+
+@app.command("list")
+def list_(session: options.LatestOrId = None, as_json: options.Json = False) -> None:
+    """List a session's files, the latest first."""
+    from seizu_cli.render.rows import local_time, print_listing
+
+    async def work(client: FrontEndClient) -> tuple[str, list[Receipt]]:
+        found = await client.session(session)
+        return found.id, await client.files(found)
+
+    session_id, receipts = with_client(work)
+    items = [{"id": each.path} | each.model_dump() for each in receipts]
+    columns = {"path": "path", "size": "size", "written": "written_at", "purpose": "purpose"}
+    print_listing(
+        *(items, as_json, columns, f"Session {session_id} has no files."),
+        shown={
+            "size": size_of,
+            "written_at": local_time,
+            "purpose": lambda text: shorten(text, 80),
+        },
+    )
+
+
+@app.command()
+def save(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="As `seizu files` lists it.")],
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A file, a folder, or - for standard output."
+        ),
+    ] = ".",
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Replace a file that exists.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Save one file, in this folder unless -o names another place."""
+    from seizu_core.files import writing
+
+    async def work(client: FrontEndClient) -> bytes:
+        return await client.file(await client.session(session), path)
+
+    options.refuse_together("--json", as_json, "-o -", output == "-")
+    content = with_client(work)
+    if output == "-":
+        write_bytes(sys.stdout.buffer, content)
+        return
+    target = destination(output, path)
+    if is_taken(target):
+        if not (yes or is_interactive()):
+            raise UsageError(f"{target} exists.", hint="Name another with -o, or add --yes.")
+        confirm(f"Replace {target}?", yes)
+    with writing(target) as file:
+        write_bytes(file, content)
+    if as_json:
+        say_json({"path": str(Path.cwd() / target), "size": len(content)})
+    note(f"Wrote {target}, {size_of(len(content))}.")

@@ -1,5 +1,169 @@
 """seizu inputs"""
 
-from seizu_cli.groups import noun
+from __future__ import annotations
 
-app = noun("inputs")
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from seizu_cli import exits, options
+from seizu_cli.following import exit_code, follow, reader_for, show_what_waits
+from seizu_cli.groups import noun
+from seizu_cli.output import note, say_json
+from seizu_cli.runtime import is_interactive, with_client
+from seizu_core.errors import BlockedError, UsageError
+from seizu_core.text import shorten
+
+if TYPE_CHECKING:
+    from seizu_core.inputs import Action, InputRequest
+    from seizu_core.turns.front_end import FrontEndClient
+
+app = noun("Answer what external MCP servers ask of you.")
+Id = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@app.command("list")
+def list_(
+    every: Annotated[bool, typer.Option("--all", help="Delivered and expired ones too.")] = False,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session's.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the requests that a turn is waiting for, the oldest first."""
+    from seizu_cli.render.rows import local_time, print_listing
+    from seizu_core.access.input_requests import OPEN
+
+    async def work(client: FrontEndClient) -> list[InputRequest]:
+        return await client.input_requests(session and (await client.session(session)).id)
+
+    items = [each.model_dump() for each in with_client(work) if every or each.status in OPEN]
+    columns = {"id": "id", "status": "status", "expires": "expires_at", "tool": "tool"}
+    shown = {"expires_at": local_time, "message": lambda message: shorten(message, 80)}
+    print_listing(items, as_json, columns | {"asks": "message"}, "Nothing is waiting.", shown)
+
+
+@app.command()
+def show(request_id: Id, as_json: options.Json = False) -> None:
+    """Show a request with its fields or its link."""
+    from seizu_cli.render.inputs import print_request
+    from seizu_cli.render.rows import local_time
+
+    found = with_client(lambda client: client.input_request(request_id))
+    if as_json:
+        say_json(found.model_dump())
+        return
+    print_request(found, sys.stdout)
+    until = f"until {local_time(found.expires_at)}" * (found.status == "pending")
+    note(
+        " · ".join(
+            [found.status, *filter(None, (found.action, until)), f"session {found.session_id}"]
+        )
+    )
+
+
+@app.command()
+def answer(
+    request_id: Id,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option("--field", "-f", metavar="NAME=VALUE", help="Repeat for more. No secrets."),
+    ] = None,
+    as_json: options.Json = False,
+    as_stream: options.StreamJson = False,
+) -> None:
+    """Submit a form, or say that a link's task is completed, and go on with the turn.
+
+    At a terminal and with no --field, it asks you.
+    """
+    asks = not fields and _can_ask(as_json, as_stream)
+    _go_on(request_id, None if asks else "accept", fields or [], as_json, as_stream)
+
+
+@app.command()
+def decline(
+    request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
+) -> None:
+    """Tell the server no, and go on with the turn."""
+    _go_on(request_id, "decline", [], as_json, as_stream)
+
+
+@app.command()
+def cancel(
+    request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
+) -> None:
+    """Dismiss a request with neither yes nor no, and go on with the turn."""
+    _go_on(request_id, "cancel", [], as_json, as_stream)
+
+
+@app.command()
+def resume(
+    request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
+) -> None:
+    """Go on with a turn whose requests were answered, but not delivered."""
+    _go_on(request_id, None, [], as_json, as_stream)
+
+
+def _go_on(
+    id_: str, action: Action | None, fields: list[str], as_json: bool, as_stream: bool
+) -> None:
+    """The turn goes on only once all the requests of the call are answered."""
+    from seizu_cli.answering import put_inputs
+    from seizu_cli.input_requests import pending
+    from seizu_core.events import DoneEvent
+    from seizu_core.results import TurnResult
+
+    async def work(client: FrontEndClient) -> int:
+        found = await client.input_request(id_)
+        if action:
+            _check_pending(found)
+            await client.answer_input(found.id, action, _content(found, fields))
+        every = await client.input_requests(found.session_id)
+        group = [each for each in every if each.group_id == found.group_id]
+        if _can_ask(as_json, as_stream):
+            group = await put_inputs(client, group)
+        if not pending(group):
+            return exit_code(await follow(client, client.resume(found.id), as_json, as_stream))
+        turn = {"session_id": found.session_id, "turn_id": found.turn_id}
+        paused = TurnResult.model_validate(turn | {"outcome": "blocked", "input_requests": group})
+        if as_json or as_stream:
+            reader_for(as_json, as_stream).read(DoneEvent(result=paused))
+        show_what_waits(paused, in_full=False)
+        return exits.BLOCKED
+
+    options.refuse_together("--json", as_json, "--stream-json", as_stream)
+    raise typer.Exit(with_client(work))
+
+
+def _can_ask(as_json: bool, as_stream: bool) -> bool:
+    return is_interactive() and not (as_json or as_stream)
+
+
+def _check_pending(found: InputRequest) -> None:
+    from seizu_cli.prompting import suggested
+
+    too_late = {
+        "answered": (
+            "is already answered",
+            f"`{suggested('inputs', 'resume', found.id)}` goes on.",
+        ),
+        "delivered": ("was already delivered", ""),
+        "expired": ("has expired", "Ask the question again."),
+    }
+    if found.status in too_late:
+        state, hint = too_late[found.status]
+        raise BlockedError(f"The input request {found.id} {state}.", hint=hint)
+
+
+def _content(request: InputRequest, pairs: list[str]) -> dict[str, Any]:
+    from seizu_core.forms import fields_of
+
+    fields = {field.name: field for field in fields_of(request.requested_schema)}
+    content: dict[str, Any] = {}
+    for name, equals, typed in (pair.partition("=") for pair in pairs):
+        if not equals or name in content:
+            problem = "is given twice" if equals else "is not NAME=VALUE"
+            hint = f"`seizu inputs show {request.id}` lists the fields."
+            raise UsageError(f"--field {shorten(name, 60)} {problem}.", hint=hint)
+        # The core refuses an unknown name, and lists the others.
+        content[name] = fields[name].parsed(typed) if name in fields else typed
+    return content

@@ -3,23 +3,37 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.text import Text
 
 from seizu_cli.render.markdown import highlighted
 from seizu_cli.render.tables import ResultView, plain
+from seizu_core.evidence.export.outline import detail_text, is_from_outside, program_of, row_count
 from seizu_core.results import Change, Evidence
 from seizu_core.text import compact_json, counted, shorten
 
 PREVIEW_ROWS = 10
+DELEGATE = "sandbox__delegate"
 _PREVIEW_CELL_CHARS = 120
 
 
+def written_in(tool: str, arguments: dict[str, Any] | str) -> tuple[str, str] | None:
+    """The query, program or task of a call, and its language. Its title leaves that out."""
+    match tool, arguments:
+        case "sandbox__delegate", {"task": str(task)}:
+            return task, "text"
+        case _, {"query": str(query)} if not tool.startswith("ext__"):
+            return query, "cypher"
+    return program_of(tool, arguments)
+
+
 def call_title(tool: str, arguments: dict[str, Any] | str) -> str:
-    if isinstance(arguments, str):
+    written = written_in(tool, arguments)
+    if isinstance(arguments, str) or (written and tool.startswith("sandbox__")):
         return tool
-    given = {name: value for name, value in arguments.items() if name != "query"}
+    given = {name: value for name, value in arguments.items() if not written or name != "query"}
     if tool == "queries__run":
         tool, given = str(given.get("name", tool)), given.get("params") or {}
     if not isinstance(given, dict) or not given:
@@ -37,7 +51,7 @@ def call_heading(
 ) -> Text:
     facts = [] if seconds is None else [f"{seconds * 1000:,.0f} ms"]
     if evidence and evidence.detail is None:
-        facts.insert(0, counted(len(evidence.rows), "row") + (", cut" * evidence.truncated))
+        facts.insert(0, row_count(evidence, "cut"))
     return Text.assemble(
         ("✗ ", "red") if error else ("● ", "green"),
         (f"{evidence.id} " if evidence else "", "bold"),
@@ -58,12 +72,32 @@ def finished_call(
 ) -> RenderableType:
     """With `rows=None` everything is shown whole, a saved query's Cypher included."""
     heading = call_heading(tool, arguments, evidence, error, seconds, change)
-    written = arguments.get("query") if isinstance(arguments, dict) else None
-    cypher = evidence.query if evidence and evidence.query and rows is None else written
-    body: list[RenderableType] = [highlighted(cypher, "cypher")] if isinstance(cypher, str) else []
+    written = None if tool == DELEGATE else written_in(tool, arguments)
+    if evidence and evidence.query and rows is None:
+        written = (evidence.query, "cypher")
+    body: list[RenderableType] = [highlighted(*written)] if written else []
     body += [highlighted(change.diff, "diff")] if change and rows is None else []
     body += [plain(error, "red")] if error else _evidence_body(evidence, rows)
     return Group(heading, *(Padding.indent(part, 2) for part in body), "")
+
+
+def delegation_opening(arguments: dict[str, Any] | str) -> RenderableType:
+    """The sub-agent's calls follow it, each `Within` it, and then its own result."""
+    task, _ = written_in(DELEGATE, arguments) or ("", "")
+    heading = Text.assemble(("┌ ", "cyan"), "Delegated to the sandbox")
+    return Group(heading, Within(Group(plain(task, "dim"), "")))
+
+
+class Within:
+    """Behind a bar on the left."""
+
+    def __init__(self, inner: RenderableType) -> None:
+        self._inner = inner
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        narrower = options.update(width=options.max_width - 2, height=None)
+        for line in console.render_lines(self._inner, narrower, pad=False):
+            yield from (Segment("│ ", console.get_style("cyan")), *line, Segment.line())
 
 
 def _evidence_body(evidence: Evidence | None, rows: int | None) -> Iterator[RenderableType]:
@@ -74,5 +108,16 @@ def _evidence_body(evidence: Evidence | None, rows: int | None) -> Iterator[Rend
         yield ResultView(evidence.columns, evidence.rows[:rows], numbered=True, cell_chars=chars)
     if rows and (hidden := len(evidence.rows) - rows) > 0:
         yield plain(f"… and {counted(hidden, 'more row')}, in `seizu sessions show`", "dim")
+    if is_from_outside(evidence):
+        yield from _detail(detail_text(evidence), rows)
     for warning in evidence.warnings:
         yield plain(f"! {warning}", "yellow")
+
+
+def _detail(text: str, most_lines: int | None) -> Iterator[RenderableType]:
+    shown = text
+    if most_lines:
+        shown = "\n".join(text.split("\n")[:most_lines])[: most_lines * _PREVIEW_CELL_CHARS]
+    yield plain(shown)
+    if shown != text:
+        yield plain("… and more, in `seizu sessions show`", "dim")

@@ -8,13 +8,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from seizu_cli.output import say
-from seizu_cli.render.activity import finished_call
+from seizu_cli.render.activity import Within, delegation_opening, finished_call
 from seizu_cli.render.markdown import Answer
 from seizu_cli.render.plan import outcome_line
 from seizu_cli.render.tables import make_console, plain
 from seizu_core.evidence.export.markdown import as_markdown
 from seizu_core.evidence.export.outline import remarks
-from seizu_core.messages import AssistantMessage, Message, ToolCall, ToolMessage, parse_json
+from seizu_core.messages import AssistantMessage, ToolCall, ToolMessage, delegation_key, parse_json
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
 
@@ -31,18 +31,19 @@ def print_session(session: Session, turns: Sequence[StoredTurn]) -> None:
         )
         for step in turn.plan:
             console.print(plain(outcome_line(step), "bold"), plain(step.goal, "dim"), "", sep="\n")
-            for part in _parts(turn, turn.step_messages.get(step.id, [])):
+            for part in _parts(turn, step.id):
                 console.print(Padding.indent(part, 2))
-        for part in _parts(turn, turn.messages):
+        for part in _parts(turn, None):
             console.print(part)
         for heading, text in remarks(turn):
             console.print(Text.assemble((f"{heading}: ", "bold yellow"), plain(text)))
 
 
-def _parts(turn: StoredTurn, messages: Sequence[Message]) -> Iterator[RenderableType]:
+def _parts(turn: StoredTurn, whose: str | None) -> Iterator[RenderableType]:
+    """`whose` is a step, or a sub-agent."""
     evidence = {found.id: found for found in turn.evidence}
     calls: dict[str, ToolCall] = {}
-    for message in messages:
+    for message in turn.conversations.get(whose, ()):
         if isinstance(message, AssistantMessage):
             calls |= {call.id: call for call in message.tool_calls}
             if message.text.strip():
@@ -51,6 +52,9 @@ def _parts(turn: StoredTurn, messages: Sequence[Message]) -> Iterator[Renderable
             error = parse_json(message.content)["error"] if message.is_error else None
             found = evidence.get(message.evidence_id or "")
             arguments = calls[message.call_id].shown_arguments()
+            if (delegated := delegation_key(whose, message.call_id)) in turn.step_messages:
+                yield delegation_opening(arguments)
+                yield from map(Within, _parts(turn, delegated))
             yield finished_call(
                 message.tool, arguments, found, error, rows=None, change=message.change
             )

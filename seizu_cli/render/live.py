@@ -7,12 +7,21 @@ from rich.live import Live
 from rich.segment import Segment, SegmentLines
 from rich.spinner import Spinner
 
-from seizu_cli.render.activity import PREVIEW_ROWS, call_heading, call_title, finished_call
+from seizu_cli.render.activity import (
+    DELEGATE,
+    PREVIEW_ROWS,
+    Within,
+    call_heading,
+    call_title,
+    delegation_opening,
+    finished_call,
+)
 from seizu_cli.render.markdown import Answer, split_finished
 from seizu_cli.render.plan import PlanProgress
 from seizu_cli.render.readers import print_remarks
 from seizu_cli.render.tables import make_console, plain
 from seizu_core import events
+from seizu_core.messages import delegation_key
 
 _THINKING_LINES = 4
 _THINKING_CHARS = 1000
@@ -49,9 +58,11 @@ class LiveReader:
             case events.ToolCallEvent():
                 self._flush_text()
                 self._calls = self._calls | {event.call_id: event}
+                if event.tool == DELEGATE and not (event.step_id or _is_delegated(event)):
+                    self._console.print(delegation_opening(event.arguments))
             case events.ToolResultEvent():
                 self._show_result(event)
-            case events.ConfirmationEvent():
+            case events.ConfirmationEvent() | events.InputRequestEvent():
                 self._calls = {}
             case events.DoneEvent():
                 self.close()
@@ -111,20 +122,19 @@ class LiveReader:
             title = call_heading(
                 event.tool, arguments, event.evidence, event.error, event.seconds, event.change
             )
-            self._console.print(
-                plain(f"  {event.step_id} ", "dim") + title, no_wrap=True, overflow="ellipsis"
-            )
+            whose = plain(f"  {event.step_id} " + "sandbox " * _is_delegated(event), "dim")
+            self._console.print(whose + title, no_wrap=True, overflow="ellipsis")
             return
         # With no model, the answer is the table itself.
         rows = PREVIEW_ROWS if self._start and self._start.model else 0
-        self._console.print(
-            finished_call(
-                event.tool,
-                arguments,
-                event.evidence,
-                event.error,
-                seconds=event.seconds,
-                rows=rows,
-                change=event.change,
-            )
+        call = finished_call(
+            *(event.tool, arguments, event.evidence, event.error),
+            seconds=event.seconds,
+            rows=rows,
+            change=event.change,
         )
+        self._console.print(Within(call) if _is_delegated(event) else call)
+
+
+def _is_delegated(event: events.ToolCallEvent | events.ToolResultEvent) -> bool:
+    return event.call_id.startswith(delegation_key(None, ""))

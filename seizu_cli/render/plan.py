@@ -38,7 +38,7 @@ def outcome_line(step: Step) -> str:
     if step.status == "running":
         return f"↻ {step.id} tries again: {step.reason}"
     why = f": {step.reason}" * (step.status not in ("passed", "waiting") and bool(step.reason))
-    state = "waits for approval" if step.status == "waiting" else step.status
+    state = "waits for you" if step.status == "waiting" else step.status
     return f"{MARKS[step.status]} {step.id} {state}{why}"
 
 

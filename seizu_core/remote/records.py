@@ -1,14 +1,17 @@
-"""The half of the remote client that is about sessions, confirmations and profiles."""
+"""The half of the remote client that is about sessions, decisions and profiles."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from seizu_core.budget.report import UsageReport
 from seizu_core.errors import NotFoundError
 from seizu_core.extensions.saved_query import SavedQuery
+from seizu_core.inputs import Action, InputRequest
 from seizu_core.models.profile import Profile, ProfileSettings
 from seizu_core.remote.connection import Connection, segment
 from seizu_core.results import Confirmation, Evidence
 from seizu_core.store.calls import SessionSpending
+from seizu_core.store.sandbox_files import Receipt
 from seizu_core.store.sessions import Session, no_session_to_continue
 from seizu_core.store.turns import StoredTurn
 from seizu_core.turns.overview import Surroundings
@@ -39,6 +42,29 @@ class RemoteRecords:
         body = {"decision": decision, "reason": reason, "reconsider": reconsider}
         path = f"/confirmations/{segment(confirmation_id)}/decision"
         return Confirmation(**await self._send("POST", path, body))
+
+    async def input_requests(self, session_id: str | None = None) -> list[InputRequest]:
+        found = await self._pages("/chat/elicitations", "elicitations", thread_id=session_id)
+        return [InputRequest(**each) for each in found]
+
+    async def input_request(self, request_id: str) -> InputRequest:
+        return InputRequest(**await self._get(f"/chat/elicitations/{segment(request_id)}"))
+
+    async def answer_input(
+        self, request_id: str, action: Action, content: Mapping[str, Any] | None = None
+    ) -> InputRequest:
+        body = {"action": action, "content": dict(content or {})}
+        path = f"/chat/elicitations/{segment(request_id)}/response"
+        return InputRequest(**await self._send("POST", path, body))
+
+    async def files(self, session: Session) -> list[Receipt]:
+        found = await self._pages(f"/chat/sessions/{session.id}/files", "files")
+        return [Receipt(**each) for each in found]
+
+    async def file(self, session: Session, path: str) -> bytes:
+        route = f"/chat/sessions/{session.id}/files/{'/'.join(map(segment, path.split('/')))}"
+        async with self._connection.opened("GET", route) as reply:
+            return await reply.aread()
 
     async def saved_queries(self, search: str | None = None) -> list[SavedQuery]:
         found = await self._pages("/saved-queries", "saved_queries", search=search)

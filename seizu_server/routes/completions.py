@@ -14,7 +14,7 @@ from seizu_server.routes.common import Body, TheGuest, TheServer, TheSession, re
 from seizu_server.routes.turns import STREAM, stream_of
 
 router = resource("turns")
-_TYPES = ("text", "tool_call", "tool_result", "error", "done")
+_TYPES = ("text", "tool_call", "tool_result", "input_request", "error", "done")
 
 
 class Completion(Body):
@@ -28,7 +28,10 @@ class Completion(Body):
 async def complete(
     server: TheServer, guest: TheGuest, session: TheSession, body: Completion
 ) -> Response:
-    """Only `text`, `tool_call`, `tool_result`, `error` and `done`. With no model it is a 503."""
+    """Only `text`, `tool_call`, `tool_result`, `input_request`, `error` and `done`.
+
+    With no model it is a 503.
+    """
     if (lineup := select_lineup(guest, Selection(), session)) is None:
         raise SettingsError("The server has no model.", hint="Its operator sets CHAT_LLM_MODEL.")
     if not server.settings.temporal_address:  # Else only the workers have its key.

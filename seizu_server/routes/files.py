@@ -1,5 +1,32 @@
-"""files"""
+"""The files in a session's sandbox."""
 
-from seizu_server.routes.common import resource
+from urllib.parse import quote
+
+from fastapi import Response
+
+from seizu_core.store.sandbox_files import Receipt
+from seizu_server.routes.common import Json, TheClient, ThePage, TheSession, listing, resource
 
 router = resource("files")
+_BYTES = "application/octet-stream"
+
+
+@router.get("/chat/sessions/{thread_id}/files", response_model=listing("files", Receipt))
+async def list_files(client: TheClient, session: TheSession, page: ThePage) -> Json:
+    """The latest first."""
+    return page.of("files", await client.files(session))
+
+
+@router.get(
+    "/chat/sessions/{thread_id}/files/{path:path}",
+    response_class=Response,
+    responses={200: {"content": {_BYTES: {}}}},
+)
+async def download_file(client: TheClient, session: TheSession, path: str) -> Response:
+    """A model wrote it, so whatever its name, a browser only saves it."""
+    content, name = await client.file(session, path), quote(path.rpartition("/")[2])
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return Response(content, media_type=_BYTES, headers=headers)

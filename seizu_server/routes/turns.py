@@ -31,11 +31,12 @@ STREAM: dict[int | str, Json] = {200: {"content": {"text/event-stream": {}}}}
 
 
 class NewTurn(Body):
-    """Give one of `message`, `resume_confirmation_id` and `continue_response`."""
+    """Give one of `message`, `continue_response` and the two `resume_` ids."""
 
     idempotency_key: str = Field(min_length=8, max_length=64)
     message: str | None = Field(None, json_schema_extra={"maxLength": MAX_QUESTION_CHARS})
     resume_confirmation_id: str | None = None
+    resume_elicitation_id: str | None = Field(None, description="Once its group is answered.")
     continue_response: bool = False
     continue_message_id: str | None = Field(None, description="It must be the latest reply.")
     context: str = Field("", description=f"Data: up to {MAX_CONTEXT_CHARS:,} characters.")
@@ -51,9 +52,12 @@ class NewTurn(Body):
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
-        resumes = self.resume_confirmation_id is not None
+        resumes = len(self._resumed)
         if (self.message is not None) + resumes + self.continue_response != 1:
-            raise ValueError("give one of message, resume_confirmation_id and continue_response")
+            raise ValueError(
+                "give one of message, resume_confirmation_id, resume_elicitation_id "
+                "and continue_response"
+            )
         if self.continue_message_id is not None and not self.continue_response:
             raise ValueError("continue_message_id needs continue_response")
         given = self.model_dump(exclude_defaults=True).keys()
@@ -61,9 +65,14 @@ class NewTurn(Body):
             raise ValueError("a paused turn goes on as it was admitted, and takes no options")
         return self
 
+    @property
+    def _resumed(self) -> list[str]:
+        ids = (self.resume_confirmation_id, self.resume_elicitation_id)
+        return [id_ for id_ in ids if id_ is not None]
+
     def request(self, session_id: str | None) -> Request:
-        if self.resume_confirmation_id is not None:
-            return Resumption(self.resume_confirmation_id, session_id)
+        for id_ in self._resumed:
+            return Resumption(id_, session_id)
         return Question(
             *(CONTINUE if self.message is None else self.message, self.context, self.graph),
             *(session_id, Selection(self.model, self.model_profile_id, self.reasoning_effort)),

@@ -36,7 +36,7 @@ async def test_a_key_held_down_approves_only_what_was_seen(model, spaces, monkey
     model.script(Reply(calls=[new_space("A"), new_space("B")]), Reply("One is there."))
     async with analyst_at() as user:
         await user.says("Make two", "(1 of 2)", "Ctrl+Y approve")
-        monkeypatch.setattr("seizu_cli.tui.dialogs.approval._QUIET_SECONDS", 60)
+        monkeypatch.setattr("seizu_cli.tui.dialogs.guarded._QUIET_SECONDS", 60)
         await user.presses(*["ctrl+y"] * 5)
         await user.sees("(2 of 2): Create the space B")
         await user.presses("ctrl+x")

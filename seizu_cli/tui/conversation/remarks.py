@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator
 from textual.content import Content
 
 from seizu_cli.tui.text import lines, literal
+from seizu_core.evidence.export.outline import row_count
 from seizu_core.results import Evidence, TurnResult
 from seizu_core.text import counted
 
 _NOT_FAULTS = {"interrupted": "Stopped", "plan_repaired": "Repaired"}
-_STYLES = {"Changed": "$success", "Rerun": "$primary", "Source": "$primary"} | dict.fromkeys(
-    ("Caveat", "Warning", "Stopped", "Repaired"), "$warning"
-)
+_STYLES = {
+    "Changed": "$success",
+    **dict.fromkeys(("Rerun", "Source", "File"), "$primary"),
+    **dict.fromkeys(("Caveat", "Warning", "Stopped", "Repaired"), "$warning"),
+}
 
 
 def remarks_of(result: TurnResult) -> list[tuple[str, str]]:
@@ -23,8 +26,12 @@ def limits_of(evidence: Evidence) -> Iterator[tuple[str, str]]:
     if evidence.inconclusive:
         yield "Caveat", "This does not show that there are none."
     yield from (("Warning", str(warning)) for warning in evidence.warnings)
-    if evidence.truncated:
-        yield "Caveat", f"It was cut at {counted(len(evidence.rows), 'row')}. There is more."
+    if (file := evidence.file) and file.rows > len(evidence.rows):
+        yield "File", f"These are {row_count(evidence)}. /files saves it."
+    if (file or evidence).truncated:
+        kept = file.rows if file else len(evidence.rows)
+        what = f" at {counted(kept, 'row')}" * (evidence.detail is None)
+        yield "Caveat", f"It was cut{what}. There is more."
     if evidence.masked:
         yield "Caveat", f"Seizu hid {counted(evidence.masked, 'value')} that may be secret."
 

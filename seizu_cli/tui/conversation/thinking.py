@@ -18,6 +18,7 @@ from seizu_core.events import (
     ToolCallEvent,
     ToolResultEvent,
 )
+from seizu_core.messages import delegation_key
 from seizu_core.text import counted
 
 
@@ -42,14 +43,15 @@ class Thinking(Fold):
                 self.calls[event.call_id].show_state("running")
             case ToolCallEvent():
                 self.calls[event.call_id] = ToolCall(event)
-                self.add(self.calls[event.call_id])
+                self._holder_of(event.call_id).add(self.calls[event.call_id])
             case ToolResultEvent() if event.call_id in self.calls:
                 self.calls[event.call_id].finish(event)
             case DoneEvent():
-                waiting = {each.call_id for each in event.result.confirmations}
+                waiting = {each.call_id: "needs approval" for each in event.result.confirmations}
+                waiting |= {each.call_id: "needs input" for each in event.result.input_requests}
                 for id_, call in self.calls.items():
                     if call.result is None:
-                        call.show_state("needs approval" if id_ in waiting else "not run")
+                        call.show_state(waiting.get(id_, "not run"))
         self.sum_up()
 
     def add_prose(self, text: str) -> Prose:
@@ -76,3 +78,8 @@ class Thinking(Fold):
 
     def heading(self, facts: list[Content]) -> Content:
         return dotted("Thinking", *facts)
+
+    def _holder_of(self, call_id: str) -> Fold:
+        """A sub-agent's call is inside the call that delegated to it."""
+        above = (id_ for id_ in self.calls if call_id.startswith(f"{delegation_key(None, id_)}:"))
+        return next((self.calls[id_] for id_ in above), self)

@@ -1,4 +1,4 @@
-"""One tool call: a line with its outcome, and its Cypher and first rows when it is opened."""
+"""One tool call: a line with its outcome, and its source and first rows when it is opened."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,17 +8,17 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
-from seizu_cli.render.activity import call_title
+from seizu_cli.render.activity import DELEGATE, call_title, written_in
 from seizu_cli.render.tables import plain
 from seizu_cli.tui import text
-from seizu_cli.tui.composer.cypher import coloured
 from seizu_cli.tui.conversation.fold import Fold
 from seizu_cli.tui.text import LONGEST, clipped, dotted, literal, one_line
 from seizu_cli.tui.widgets.diff import Diff
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.rows import FirstRows
+from seizu_cli.tui.widgets.source import drawn_source
 from seizu_core.events import ToolCallEvent, ToolResultEvent
-from seizu_core.evidence.export.outline import evidence_source
+from seizu_core.evidence.export.outline import detail_text, evidence_source, row_count
 from seizu_core.text import compact_json, counted
 
 _ROWS = 5
@@ -32,8 +32,9 @@ class ToolCall(Fold):
         evidence_id: str
 
     def __init__(self, call: ToolCallEvent) -> None:
-        super().__init__(Content(), is_open=False)
+        super().__init__(Content(), is_open=call.tool == DELEGATE)
         self._call = call
+        self._written = written_in(call.tool, call.arguments)
         self.result: ToolResultEvent | None = None
         self._body = Drawing()
         self.add(self._body)
@@ -55,7 +56,7 @@ class ToolCall(Fold):
             outcome += literal(found.id, "bold") if found else literal("done", "$success")
         rows = ""
         if found and found.detail is None:
-            rows = counted(len(found.rows), "row") + ", cut" * found.truncated
+            rows = row_count(found, "cut", where=False)
         # The facts come first, since a narrow screen cuts the end of the line.
         self.retitle(
             dotted(
@@ -73,19 +74,16 @@ class ToolCall(Fold):
             self.post_message(self.Opened(self.result.evidence.id))
 
     @property
-    def _cypher(self) -> str:
-        given = self._call.arguments
-        return str(given.get("query", "")) if isinstance(given, dict) else ""
-
-    @property
     def _what(self) -> str:
-        is_query = self._call.tool == "graph__query" and self._cypher
-        return self._cypher if is_query else call_title(self._call.tool, self._call.arguments)
+        tool, (source, language) = self._call.tool, self._written or ("", "")
+        if source and language in ("python", "bash"):
+            return f"{language}: {source}"
+        return source * (tool == "graph__query") or call_title(tool, self._call.arguments)
 
     def _details(self) -> Iterator[RenderableType]:
         result, found = self.result, self.result.evidence if self.result else None
-        if source := evidence_source(found) if found and found.query else self._cypher:
-            yield coloured(clipped(source, LONGEST))
+        if source := (evidence_source(found), "cypher") if found and found.query else self._written:
+            yield drawn_source(*source)
         elif result and result.change:
             yield Diff(clipped(result.change.diff, 5 * LONGEST))
         else:
@@ -94,7 +92,9 @@ class ToolCall(Fold):
             yield plain(clipped(result.error, LONGEST), "red")
         if found and found.rows:
             yield FirstRows(found, _ROWS)
+        if found and found.file:
+            yield plain(f"{row_count(found)}.", "bright_black")
         if found and found.detail:
-            yield plain(clipped("\n".join(map(str, found.detail.values())), LONGEST))
+            yield plain(clipped(detail_text(found), LONGEST))
         if found and found.warnings:
             yield plain("\n".join(f"! {clipped(str(w), 600)}" for w in found.warnings), "yellow")

@@ -140,7 +140,8 @@ class TurnView(Widget):
         if turn.is_own_query and turn.evidence and turn.evidence[0].rows:
             self._rows.show(FirstRows(turn.evidence[0], _OWN_ROWS))
             self._rows.display = True
-        outcome = "paused for approval" if result.confirmations else _OUTCOMES.get(result.outcome)
+        outcome = "paused for input" if result.input_requests else _OUTCOMES.get(result.outcome)
+        outcome = "paused for approval" if result.confirmations else outcome
         cost = result.usage.cost_usd if result.usage.calls else None
         byline = dotted(
             one_line(outcome, "bold $warning") if outcome else "",

@@ -1,35 +1,23 @@
 """A change that the agent wants to make, with its whole diff."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
-from textual.timer import Timer
 from textual.widgets import Static
 
 from seizu_cli.tui import text
 from seizu_cli.tui.conversation.remarks import drawn
-from seizu_cli.tui.dialogs.dialog import Dialog
+from seizu_cli.tui.dialogs.guarded import Guarded
 from seizu_cli.tui.text import hints, literal
 from seizu_cli.tui.widgets.diff import Diff
 from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_core.results import Confirmation
 from seizu_core.text import counted
 
-if TYPE_CHECKING:
-    from seizu_cli.tui.app import SeizuApp
 
-_QUIET_SECONDS = 0.6
-
-
-class Approval(Dialog[bool]):
+class Approval(Guarded[bool]):
     """Nothing that is typed as text decides it: not Enter, and not `y`."""
 
-    app: SeizuApp
     BINDINGS = [
         Binding("ctrl+y", "approve", show=False),
         Binding("ctrl+x", "deny", show=False),
@@ -47,8 +35,6 @@ class Approval(Dialog[bool]):
         )
         self._asked = asked
         self._diff = VerticalScroll(classes="diff")
-        self._arming: Timer | None = None
-        self.is_armed = False
 
     def body(self) -> ComposeResult:
         with self._diff:
@@ -59,30 +45,18 @@ class Approval(Dialog[bool]):
     def on_mount(self) -> None:
         self.watch(self._diff, "scroll_y", self._show_keys)
         self.watch(self._diff, "virtual_size", self._show_keys)
-        self.call_after_refresh(self._wait_for_quiet)
 
     def action_approve(self) -> None:
         if self.is_armed:
             self.answer(True)
         else:
-            self._wait_for_quiet()
-
-    def on_key(self, event: events.Key) -> None:
-        """It may have opened as the user began to type, and that text is not lost."""
-        if event.is_printable and event.character:
-            self.app.home.composer.insert(event.character)
+            self.wait_for_quiet()
 
     def action_deny(self) -> None:
         self.answer(False)
 
-    def _wait_for_quiet(self) -> None:
-        """So that a key held down cannot approve one change after another unseen."""
-        if self._arming:
-            self._arming.stop()
-        self._arming = self.set_timer(_QUIET_SECONDS, self._arm)
-
-    def _arm(self) -> None:
-        self.is_armed = True
+    def arm(self) -> None:
+        super().arm()
         self._show_keys()
 
     def _show_keys(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seizu_cli.sandbox_files import bare_name, destination, is_taken, size_of, write_bytes
 from seizu_cli.tui.dialogs.confirm import Confirm
 from seizu_cli.tui.dialogs.form import Field, Form
 from seizu_core.errors import UsageError
@@ -25,11 +26,25 @@ async def save_file(
         path = Path(values[0]).expanduser()
         if (text := formats.get(path.suffix.lower())) is None:
             raise UsageError(f"The name must end in {endings}.")
-        if path.is_file() and not await app.push_screen_wait(Confirm(f"Replace {path}?")):
-            raise UsageError("Nothing was written.", hint="Choose another name.")
-        with writing(path) as file:
-            file.write(text().encode())
-        app.tell(f"Wrote {path.absolute()}.")
+        await _write(app, path, text().encode())
 
     field = Field(f"File, ending in {endings}", stem + next(iter(formats)))
     await app.push_screen_wait(Form(title, [field], write, note))
+
+
+async def save_bytes(app: SeizuApp, path: str, content: bytes) -> None:
+    """`path` is its name in a sandbox."""
+
+    async def write(values: list[str]) -> None:
+        await _write(app, destination(values[0], path), content)
+
+    title, field = f"Save {path}, {size_of(len(content))}", Field("File or folder", bare_name(path))
+    await app.push_screen_wait(Form(title, [field], write, f"Paths start at {Path.cwd()}."))
+
+
+async def _write(app: SeizuApp, path: Path, content: bytes) -> None:
+    if is_taken(path) and not await app.push_screen_wait(Confirm(f"Replace {path}?")):
+        raise UsageError("Nothing was written.", hint="Choose another name.")
+    with writing(path) as file:
+        write_bytes(file, content)
+    app.tell(f"Wrote {path.absolute()}.")

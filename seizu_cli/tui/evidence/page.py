@@ -13,7 +13,6 @@ from textual.widgets import Input, Static
 
 from seizu_cli.render.tables import plain
 from seizu_cli.tui.clipboard import copy
-from seizu_cli.tui.composer.cypher import coloured
 from seizu_cli.tui.conversation.remarks import drawn
 from seizu_cli.tui.documents.preview import Preview
 from seizu_cli.tui.documents.viewer import SourcePage
@@ -30,8 +29,15 @@ from seizu_cli.tui.widgets.drawing import Drawing
 from seizu_cli.tui.widgets.line import Line
 from seizu_cli.tui.widgets.page import Page
 from seizu_cli.tui.widgets.rows import whole_text
+from seizu_cli.tui.widgets.source import drawn_source
 from seizu_core.errors import NotFoundError
-from seizu_core.evidence.export.outline import evidence_source, row_count
+from seizu_core.evidence.export.outline import (
+    detail_text,
+    evidence_source,
+    program_of,
+    row_count,
+    source_language,
+)
 from seizu_core.results import Citation, Evidence, TurnResult
 
 if TYPE_CHECKING:
@@ -69,6 +75,7 @@ class EvidencePage(Page):
         Binding("slash", "filter", "filter"),
         Binding("c", "chart", "chart"),
         Binding("q", "query", "query"),
+        Binding("q", "code", "code"),
         Binding("r", "rerun", "rerun"),
         Binding("e", "edit", "edit"),
         Binding("t", "save", "save as tool"),
@@ -118,6 +125,8 @@ class EvidencePage(Page):
             return bool(self._table.numbers)
         if action in ("filter", "export"):
             return bool(self.evidence.rows)
+        if action == "code":
+            return program_of(self.evidence.tool, self.evidence.arguments) is not None
         if action == "rerun" and self.evidence.vault_ids:
             return self._bench.desk.can("vaults:read")
         needs = {"query": "", "rerun": "", "edit": "query:execute", "save": "tools:write"}.get(
@@ -131,7 +140,7 @@ class EvidencePage(Page):
         remarks = [*notes_on(evidence, self._result, self._news.get(evidence.id))]
         self._remarks.update(drawn(remarks))
         self.query_one("#remarks").display = bool(remarks)
-        self._source.show(coloured(clipped(evidence_source(evidence), LONGEST)))
+        self._source.show(drawn_source(evidence_source(evidence), source_language(evidence)))
         self._passages = passages_in(evidence)
         self._table.show(evidence, {n for e, n in self._stops if e is evidence}, row)
         self._instead.show(plain(clipped(_in_place_of_rows(evidence), 5 * LONGEST)))
@@ -154,6 +163,8 @@ class EvidencePage(Page):
 
     def action_query(self) -> None:
         self.app.push_screen(ValuePage(self.evidence.id, evidence_source(self.evidence)))
+
+    action_code = action_query
 
     def action_copy(self) -> None:
         copy(self.app, whole_text(self._cell[1]))
@@ -223,7 +234,9 @@ class EvidencePage(Page):
         self.heading.update(
             dotted(
                 one_line(evidence.id + (f" row {row}" if row else ""), "bold"),
-                one_line(kept + row_count(evidence)) if evidence.detail is None else "",
+                one_line(kept + row_count(evidence, where=False))
+                if evidence.detail is None
+                else "",
                 f"{self._index + 1} of {len(self._stops)}" if len(self._stops) > 1 else "",
                 str(evidence.arguments.get("name", evidence.tool)),
             )
@@ -234,5 +247,5 @@ class EvidencePage(Page):
 
 def _in_place_of_rows(evidence: Evidence) -> str:
     if evidence.detail is not None:
-        return "\n\n".join(map(whole_text, evidence.detail.values()))
+        return detail_text(evidence)
     return "No answer." if evidence.inconclusive else "No rows."

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from textual.content import Content
 from textual.widgets import Static
 
+from seizu_cli.input_requests import pending, request_title
 from seizu_cli.tui.state.desk import Desk
 from seizu_cli.tui.state.turn_log import TurnLog
-from seizu_cli.tui.text import key_name, lines, literal, one_line
+from seizu_cli.tui.text import key_name, lines, literal, one_line, when
 from seizu_core.text import counted, shorten
 
 _QUEUED_SHOWN = 3
@@ -30,6 +31,7 @@ def _banners(desk: Desk, editing: TurnLog | None, review_key: str) -> Iterator[C
         where = "" if waiting[0].session_id == chat.session_id else ", in another session"
         what = waiting[0].summary[:120] if len(waiting) == 1 else counted(len(waiting), "change")
         yield _banner("Approval", "$warning", f"{what}{where}. {review_key} to review.")
+    yield from _inputs(desk, review_key)
     queued = [request for request in chat.queue if not request.confirmation_id]
     for request in queued[:_QUEUED_SHOWN]:
         yield Content.assemble(("Queued: ", "$muted"), one_line(request.text, most=64))
@@ -45,6 +47,20 @@ def _banners(desk: Desk, editing: TurnLog | None, review_key: str) -> Iterator[C
         )
     elif chat.is_bypassing:
         yield _banner("BYPASS", "$error", "It still holds for the running turn. Esc stops that.")
+
+
+def _inputs(desk: Desk, review_key: str) -> Iterator[Content]:
+    here = desk.inputs.open_in(desk.chat.session_id)
+    if not here and (expired := desk.inputs.expired_in(desk.chat)):
+        what = f"The request of {expired[0].server} has expired. /retry asks again."
+        yield _banner("Expired", "$warning", what)
+    where = "" if here else ", in another session"
+    if waiting := pending(asked := here or desk.inputs.open):
+        what = f"{request_title(waiting[0])}{where}, until {when(waiting[0].expires_at)}"
+        yield _banner("Input", "$warning", f"{what}. {review_key} to answer.")
+    elif asked:
+        what = f"Your answer to {asked[0].server} is not delivered yet{where}"
+        yield _banner("Input", "$warning", f"{what}. {review_key} continues.")
 
 
 def _attached(desk: Desk) -> Content:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from seizu_cli.input_requests import pending
 from seizu_cli.tui.commands import ALIASES, COMMANDS
 from seizu_cli.tui.composer.menu import Menu
 from seizu_cli.tui.conversation.turn import TurnView
@@ -188,6 +189,7 @@ class Bench:
             self.home.hint.update(hint, layout=False)
 
     def _tick(self) -> None:
+        self.desk.inputs.notice_expiry()
         if self.desk.chat.is_running:
             self.redraw_soon()
 
@@ -202,11 +204,16 @@ class Bench:
             if chat.is_held:
                 self._offer_review()
         elif chat.session and result:
-            state = "waits for your approval" if result.confirmations else "has finished"
+            state = "waits for your input" if result.input_requests else "has finished"
+            state = "waits for your approval" if result.confirmations else state
             self.app.tell(f"“{chat.session.title}” {state}.")
 
     def _offer_review(self) -> None:
         """Never while the user is typing or elsewhere. The banner is there for that."""
         is_idle = self.home.is_active and self.composer.has_focus and not self.composer.text
-        if is_idle and self.desk.waiting_in(self.desk.chat):
+        if not is_idle or self.is_reviewing:
+            return
+        if self.desk.waiting_in(self.desk.chat):
             self.app.attempt(lambda: self.run("approvals"))
+        elif pending(self.desk.inputs.open_in(self.desk.chat.session_id)):
+            self.app.attempt(lambda: self.run("inputs"))

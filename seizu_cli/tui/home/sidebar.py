@@ -92,6 +92,8 @@ class Sidebar(SearchList[Session]):
             state = literal("running", "bold $primary")
         elif any(each.session_id == session.id for each in desk.waiting):
             state = literal("needs approval", "bold $warning")
+        elif desk.inputs.open_in(session.id):
+            state = literal("needs input", "bold $warning")
         is_open = session.id == desk.chat.session_id
         facts = dotted(state, text.when(session.updated_at), counted(session.turns, "turn"))
         title = one_line(session.title, "bold" if is_open else "")

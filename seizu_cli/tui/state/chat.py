@@ -13,6 +13,7 @@ from seizu_cli.tui.state.requests import Request
 from seizu_cli.tui.state.turn_log import TurnLog
 from seizu_core.errors import UsageError
 from seizu_core.events import StartEvent, UsageEvent
+from seizu_core.inputs import InputRequest
 from seizu_core.results import Confirmation
 from seizu_core.store.calls import SessionSpending
 from seizu_core.store.sessions import Session
@@ -126,6 +127,11 @@ class Chat:
         self.is_held = False
         self._go_on()
 
+    def deliver(self, answered: InputRequest) -> None:
+        self.queue.appendleft(Request(f"Answered {answered.server}", confirmation_id=answered.id))
+        self.is_held = False
+        self._go_on()
+
     def stop(self) -> None:
         """Nothing that was queued is sent."""
         self._return_queue()
@@ -198,7 +204,7 @@ class Chat:
             log.context = (await self._page(log.number))[-1].context
         if request.running and log.result and log.result.evidence != log.evidence:
             self.logs = await self._page(log.number)  # Its log began after a pause, or had expired.
-        self.is_held = bool(began and log.result and log.result.confirmations)
+        self.is_held = began and bool(log.awaited)
         if not began or log.has_failed:
             self._return_queue()
 

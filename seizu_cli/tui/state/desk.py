@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from seizu_cli.tui.launch import Launch
 from seizu_cli.tui.state.chat import Chat
+from seizu_cli.tui.state.inputs import Inputs
 from seizu_cli.tui.state.shelf import Scope, Shelf, is_within
 from seizu_core.errors import UsageError
 from seizu_core.results import Confirmation
@@ -34,6 +35,7 @@ class Desk:
         self.sessions: list[Session] = []
         self.search = ""
         self.waiting: list[Confirmation] = []
+        self.inputs = Inputs(self)
         self.changed: Callable[[], None] = lambda: None
         self.on_turn_end: Callable[[Chat], None] = lambda _: None
 
@@ -110,6 +112,7 @@ class Desk:
 
     async def refresh_waiting(self) -> None:
         """An approval that was never carried out still waits, and is put to the user again."""
+        await self.inputs.refresh()
         found = await self.client.confirmations()
         # One step may ask while others run, but the turn can go on only once it has paused.
         running = {

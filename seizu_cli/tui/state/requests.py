@@ -28,7 +28,7 @@ class Request:
     """Set if the user makes the call, and no model is asked."""
     arguments: dict[str, Any] = field(default_factory=dict)
     confirmation_id: str = ""
-    """Set if it goes on after a decision."""
+    """Set if it goes on after a decision, or after the input request of this id."""
     running: Turn | None = None
     """Set if a server is at work on it already."""
     vault_ids: list[str] | None = None

@@ -62,5 +62,12 @@ class TurnLog:
     def has_failed(self) -> bool:
         return bool(self.result and self.result.outcome == "failure")
 
-    def waits_for(self, confirmation_id: str) -> bool:
-        return bool(self.result and any(c.id == confirmation_id for c in self.result.confirmations))
+    @property
+    def awaited(self) -> list[str]:
+        """The ids of the confirmations and input requests that it is paused for."""
+        if not (result := self.result):
+            return []
+        return [each.id for each in result.confirmations] + [r.id for r in result.input_requests]
+
+    def waits_for(self, id_: str) -> bool:
+        return id_ in self.awaited

@@ -5,7 +5,13 @@ from html import escape
 
 from seizu_core.evidence.answer_markdown import answer_parser
 from seizu_core.evidence.citations import CITATION, resolve_citations
-from seizu_core.evidence.export.outline import evidence_source, remarks, row_count
+from seizu_core.evidence.export.outline import (
+    detail_text,
+    evidence_source,
+    is_from_outside,
+    remarks,
+    row_count,
+)
 from seizu_core.evidence.export.page import page, table_cell, tag
 from seizu_core.evidence.paths import Branch, path_tree
 from seizu_core.results import Evidence
@@ -48,6 +54,8 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
     yield f'<details open id="{evidence.id}">{tag("summary", summary)}'
     yield tag("pre", evidence_source(evidence))
     yield from (tag("p", str(warning), "remark") for warning in evidence.warnings)
+    if is_from_outside(evidence):
+        yield tag("pre", detail_text(evidence))
     if evidence.rows:
         yield "<div><table><tr>" + "".join(tag("th", name) for name in ["#", *evidence.columns])
         for number, row in enumerate(evidence.rows, start=1):

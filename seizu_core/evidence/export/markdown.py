@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from seizu_core.evidence.cells import escape_markdown, markdown_table
-from seizu_core.evidence.export.outline import evidence_source, remarks, row_count
+from seizu_core.evidence.export.outline import (
+    detail_text,
+    evidence_source,
+    is_from_outside,
+    remarks,
+    row_count,
+    source_language,
+)
 from seizu_core.evidence.paths import path_tree, tree_lines
 from seizu_core.results import Evidence
 from seizu_core.store.sessions import Session
@@ -27,10 +34,12 @@ def as_markdown(session: Session, turns: Sequence[StoredTurn]) -> str:
 
 def _evidence(evidence: Evidence) -> Iterator[str]:
     yield f"### {evidence.id}: {escape_markdown(evidence.tool)}"
-    yield fenced(evidence_source(evidence), "cypher" if evidence.query else "json")
+    yield fenced(evidence_source(evidence), source_language(evidence))
     yield from (f"> {escape_markdown(str(warning))}" for warning in evidence.warnings)
     if evidence.detail is None:
-        yield row_count(evidence) + "."
+        yield escape_markdown(row_count(evidence)) + "."
+    if is_from_outside(evidence):
+        yield fenced(detail_text(evidence), "text")
     if evidence.rows:
         numbered = [[number, *row] for number, row in enumerate(evidence.rows, start=1)]
         yield markdown_table(["#", *evidence.columns], numbered)

@@ -1,12 +1,14 @@
 """What every view of a turn says, whatever its format."""
 
+import json
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from seizu_core.results import Evidence
 from seizu_core.store.sessions import Session
 from seizu_core.store.turns import StoredTurn
-from seizu_core.text import compact_json, counted
+from seizu_core.text import compact_json, counted, shorten
 
 
 def as_json(session: Session, turns: Sequence[StoredTurn]) -> dict[str, Any]:
@@ -26,14 +28,60 @@ def remarks(turn: StoredTurn) -> Iterator[tuple[str, str]]:
         return
     yield from turn.result.remarks()
     yield from (("Paused", f"To ask: {asked.summary}.") for asked in turn.result.confirmations)
+    for request in turn.result.input_requests:
+        asked = f"{request.server} asks “{shorten(request.message, 200)}” for {request.tool}"
+        yield "Paused", f"To wait for input: {asked}. The request is {request.id}."
+
+
+def program_of(tool: str, arguments: dict[str, Any] | str) -> tuple[str, str] | None:
+    """What a call runs in the sandbox, and its language."""
+    match tool, arguments:
+        case "sandbox__run_python", {"code": str(code)}:
+            return code.strip("\n"), "python"
+        case "sandbox__run_bash", {"command": str(command)}:
+            return command.strip("\n"), "bash"
+        case "sandbox__run_script", {"skill_id": str(skill), "script": str(script), **rest}:
+            words = given if isinstance(given := rest.get("arguments"), list) else []
+            owner = f"{skill} of {plugin}" if (plugin := rest.get("plugin_id")) else skill
+            line = shlex.join([script, *map(str, words)])
+            return f"# From the skill {shorten(owner, 200)}\n{line}", "bash"
+    return None
+
+
+def source_language(evidence: Evidence) -> str:
+    if program := program_of(evidence.tool, evidence.arguments):
+        return program[1]
+    return "cypher" if evidence.query else "json"
 
 
 def evidence_source(evidence: Evidence) -> str:
+    if program := program_of(evidence.tool, evidence.arguments):
+        return program[0]
     if evidence.query is None:
         return compact_json(evidence.arguments)
     given = {name: value for name, value in evidence.params.items() if value is not None}
     return evidence.query.strip() + (f"\n// with {compact_json(given)}" if given else "")
 
 
-def row_count(evidence: Evidence) -> str:
-    return counted(len(evidence.rows), "row") + (", and more that were cut" * evidence.truncated)
+def row_count(
+    evidence: Evidence, if_cut: str = "and more that were cut", where: bool = True
+) -> str:
+    """Rows that are in a file of the sandbox were not cut."""
+    count, file = len(evidence.rows), evidence.file
+    if file is None:
+        return counted(count, "row") + f", {if_cut}" * evidence.truncated
+    held = f"{count:,} of " * (count < file.rows) + counted(file.rows, "row")
+    place = f" in {file.path}" if file.truncated else f", all in {file.path}"
+    return held + place * where + f", {if_cut}" * file.truncated
+
+
+def detail_text(evidence: Evidence) -> str:
+    """What a tool gave in place of rows. The name of a lone value adds nothing."""
+    detail = evidence.detail or {}
+    value = next(iter(detail.values())) if len(detail) == 1 else detail
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def is_from_outside(evidence: Evidence) -> bool:
+    """Whether its detail is a finding. That of the graph's tools is only a schema or a plan."""
+    return evidence.detail is not None and not evidence.tool.startswith("graph__")

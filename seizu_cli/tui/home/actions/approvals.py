@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from seizu_cli.tui.dialogs.approval import Approval
 from seizu_cli.tui.dialogs.confirm import Confirm
 from seizu_cli.tui.dialogs.form import Field, Form
+from seizu_cli.tui.home.actions.inputs import do_inputs
 from seizu_cli.tui.state.chat import Chat
 from seizu_core.results import Confirmation
 
@@ -15,8 +16,13 @@ if TYPE_CHECKING:
 
 
 async def do_approvals(bench: Bench) -> None:
+    """Its key serves for input requests too. This session's come before another's changes."""
     desk = bench.desk
     if bench.is_reviewing:
+        return
+    is_nearest = desk.inputs.open_in(desk.chat.session_id) or not desk.waiting
+    if desk.inputs.open and is_nearest and not desk.waiting_in(desk.chat):
+        await do_inputs(bench)
         return
     bench.is_reviewing = True
     try:

@@ -71,8 +71,10 @@ async def do_evidence(bench: Bench, reference: str = "") -> None:
 
 async def do_rerun(bench: Bench, reference: str = "") -> None:
     evidence = await _stored(bench, reference.upper().strip("[]"))
-    if not (evidence and (evidence.query or evidence.vault_ids)):
+    if not evidence:
         raise UsageError("That names no rows of this session.", hint="Example: /rerun E1")
+    if not (evidence.query or evidence.vault_ids):
+        raise UsageError(f"{evidence.id} is from {evidence.tool}, and only a query can be rerun.")
     await bench.ask(rerun_request(evidence))
 
 

@@ -1,0 +1,41 @@
+"""A dialog that may open by itself, just as the user begins to type."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.timer import Timer
+
+from seizu_cli.tui.dialogs.dialog import Dialog, T
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
+_QUIET_SECONDS = 0.6
+
+
+class Guarded(Dialog[T]):
+    app: SeizuApp
+
+    def __init__(self, title: str, note: str) -> None:
+        super().__init__(title, note)
+        self._arming: Timer | None = None
+        self.is_armed = False
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.wait_for_quiet)
+
+    def on_key(self, event: events.Key) -> None:
+        """Text that nothing here takes was meant for the composer, and is not lost."""
+        if event.is_printable and event.character:
+            self.app.home.composer.insert(event.character)
+
+    def wait_for_quiet(self) -> None:
+        """So that a key held down cannot decide one thing after another unseen."""
+        if self._arming:
+            self._arming.stop()
+        self._arming = self.set_timer(_QUIET_SECONDS, self.arm)
+
+    def arm(self) -> None:
+        self.is_armed = True

@@ -1,0 +1,85 @@
+"""The files in a session's sandbox, with the start of the chosen one."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from seizu_cli.sandbox_files import as_text, size_of
+from seizu_cli.tui import text
+from seizu_cli.tui.dialogs.saving import save_bytes
+from seizu_cli.tui.evidence.value import ValuePage
+from seizu_cli.tui.text import dotted, literal, one_line
+from seizu_cli.tui.widgets.page import Page
+from seizu_cli.tui.widgets.search_list import SearchList
+from seizu_core.errors import UsageError
+from seizu_core.store.sandbox_files import Receipt
+from seizu_core.store.sessions import Session
+from seizu_core.text import counted
+from seizu_core.turns.front_end import FrontEndClient
+
+_PREVIEW_CHARS = 4000
+_READ_CHARS = 200_000
+_FETCHED_UNASKED_BYTES = 1_000_000
+_NOT_TEXT = "It is not text. Ctrl+S saves it."
+
+
+class FilesPage(Page):
+    CSS_PATH = "pages.tcss"
+    BINDINGS = [Binding("enter", "app.bell", "read"), Binding("ctrl+s", "save", "save")]
+
+    def __init__(
+        self, client: FrontEndClient, session: Session, receipts: Sequence[Receipt]
+    ) -> None:
+        size = size_of(sum(each.size for each in receipts))
+        super().__init__(dotted(literal("Sandbox", "bold"), counted(len(receipts), "file"), size))
+        self._client = client
+        self._session = session
+        self._receipts = receipts
+        self._list = SearchList[Receipt]("Filter")
+        self._preview = Static()
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._list, VerticalScroll(self._preview, classes="details"))
+
+    def on_mount(self) -> None:
+        self._list.offer([(one_line(each.path, most=255), each) for each in self._receipts])
+
+    def on_search_list_highlighted(self, event: SearchList.Highlighted) -> None:
+        self.app.attempt(lambda: self._show(event.value))
+
+    def on_search_list_chosen(self, event: SearchList.Chosen) -> None:
+        self.app.attempt(lambda: self._read(event.value))
+
+    def action_save(self) -> None:
+        async def save(receipt: Receipt) -> None:
+            await save_bytes(self.app, receipt.path, await self._content(receipt))
+
+        if chosen := self._list.value:
+            self.app.attempt(lambda: save(chosen))
+
+    async def _show(self, receipt: Receipt) -> None:
+        start = literal("Enter reads its start.", "$muted")
+        if receipt.size <= _FETCHED_UNASKED_BYTES:
+            whole = as_text(await self._content(receipt))
+            start = (
+                literal(_NOT_TEXT, "$muted")
+                if whole is None
+                else literal(whole, most=_PREVIEW_CHARS)
+            )
+        facts = (size_of(receipt.size), text.when(receipt.written_at))
+        about = [dotted(literal(receipt.path, "bold"), *facts), literal(receipt.purpose, "$muted")]
+        if self._list.value is receipt:
+            self._preview.update(Content("\n").join([*about, Content(), start]))
+
+    async def _read(self, receipt: Receipt) -> None:
+        if (whole := as_text(await self._content(receipt))) is None:
+            raise UsageError(_NOT_TEXT)
+        name = "The start of " * (len(whole) > _READ_CHARS) + receipt.path
+        await self.app.push_screen(ValuePage(name, whole[:_READ_CHARS]))
+
+    async def _content(self, receipt: Receipt) -> bytes:
+        return await self._client.file(self._session, receipt.path)

@@ -1,0 +1,114 @@
+"""One field of a server's form: its label, its value, and what is wrong with that."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalGroup
+from textual.content import Content
+from textual.widgets import Static
+
+from seizu_cli.input_requests import choices_of, what_it_takes
+from seizu_cli.tui.dialogs.picker import Picker, entry
+from seizu_cli.tui.text import dotted, literal, one_line
+from seizu_cli.tui.widgets.line import Line
+from seizu_core.forms import FormField, InvalidAnswerError, checked_content
+from seizu_core.text import visible
+
+if TYPE_CHECKING:
+    from seizu_cli.tui.app import SeizuApp
+
+
+class Choice(Static, can_focus=True):
+    app: SeizuApp
+    BINDINGS = [
+        Binding("left", "step(-1)", show=False),
+        Binding("right", "step(1)", show=False),
+        Binding("space", "list", show=False),
+    ]
+
+    def __init__(self, title: str, choices: Sequence[tuple[object, str]], default: object) -> None:
+        """Nothing is chosen for the user, unless the server names a default."""
+        super().__init__()
+        self._title = title
+        self._choices = [*choices]
+        if default not in (values := [value for value, _ in choices]):
+            self._choices.insert(0, (None, "not set"))
+        self._choose(values.index(default) if default in values else 0)
+
+    @property
+    def value(self) -> object:
+        return self._choices[self._index][0]
+
+    def on_key(self, event: events.Key) -> None:
+        """A letter goes to the next choice that starts with it."""
+        if event.is_printable and (letter := (event.character or "").strip().casefold()):
+            event.stop()
+            count = len(self._choices)
+            for index in ((self._index + step) % count for step in range(1, count + 1)):
+                value, label = self._choices[index]
+                if value is not None and label.casefold().startswith(letter):
+                    self._choose(index)
+                    return
+
+    def action_step(self, step: int) -> None:
+        self._choose((self._index + step) % len(self._choices))
+
+    def action_list(self) -> None:
+        items = [(entry(label), index) for index, (_, label) in enumerate(self._choices)]
+        self.app.push_screen(Picker(self._title, items, self._index), self._choose)
+
+    def on_click(self) -> None:
+        self.action_list()
+
+    def _choose(self, index: int | None) -> None:
+        if index is not None:
+            self._index = index
+            label = one_line(self._choices[index][1], "$muted" * (self.value is None))
+            self.update(Content.assemble("‹ ", label, " ›"))
+
+
+class FieldView(VerticalGroup):
+    def __init__(self, field: FormField) -> None:
+        super().__init__()
+        self.field = field
+        self._default_text = (
+            "" if field.default is None else " ".join(visible(str(field.default)).split("\n"))
+        )
+        self.control = (
+            Choice(field.title, choices, field.default)
+            if (choices := choices_of(field))
+            else Line(self._default_text, compact=True)
+        )
+        self._problem = Static(classes="problem")
+        self._problem.display = False
+
+    def compose(self) -> ComposeResult:
+        yield Static(dotted(one_line(self.field.title, "bold"), what_it_takes(self.field)))
+        if self.field.description:
+            yield Static(literal(self.field.description, "$muted", 600))
+        yield from (self.control, self._problem)
+
+    def check(self) -> dict[str, Any] | None:
+        """Its part of the form's content. If that is None, it shows why."""
+        field, control = self.field, self.control
+        try:
+            value = control.value
+            if isinstance(control, Line):
+                typed = control.value.strip()
+                value = field.parsed(typed) if typed else None
+            content = checked_content([field], {field.name: value})
+        except InvalidAnswerError as error:
+            self._problem.update(literal(f"✗ {error.message}"))
+            content = None
+        self._problem.display = content is None
+        return content
+
+    def on_descendant_blur(self) -> None:
+        """One that is only passed over is not wrong yet."""
+        if self.control.value or self._problem.display:
+            self.check()
