@@ -60,7 +60,7 @@ def login_tool(remote: Remote) -> Tool:
         may_ask = context.settings.mcp_external_elicitation_enabled and server.elicitation.url
         if may_ask and not context.answered:
             ask = Ask(key="1", kind="url", message=f"Log in to {server.name}.", url=url)
-            raise InputNeededError(server.name, AUTHENTICATE, [ask])
+            raise InputNeededError(server.name, spec.name, [ask])
         raise LoginNeededError(failure.message, hint=remote.login_hint)
 
     description = f"Have the user log in to {server.name}, which refused a call, and try it again."

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import mcp_types as types
 
 from seizu_core.extensions.external.failures import ExternalError
+from seizu_core.extensions.external.names import tool_name
 from seizu_core.extensions.external.server import Server
 from seizu_core.extensions.external.target import origin_of
 from seizu_core.frozen import Frozen
@@ -34,7 +35,7 @@ class _State(Frozen):
 class Asker:
     def __init__(self, server: Server, tool: str, answered: Sequence[Round]) -> None:
         self._server = server
-        self._tool = tool
+        self._tool = tool_name(server.name, tool)
         self._rounds = [(_State.model_validate_json(r.state), r.answers) for r in answered]
         self._unused: list[tuple[_Asked, Answer]] = []
         self.start_over()
