@@ -3,12 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from seizu_core.errors import NotFoundError, UsageError
+from seizu_core.errors import NotFoundError
 from seizu_core.frozen import Frozen
 from seizu_core.store.database import Database
 from seizu_core.text import closest, did_you_mean, shorten, timestamp
-
-MOST_FILES = 1000
 
 
 class Receipt(Frozen):
@@ -53,7 +51,6 @@ class SandboxFiles:
         self,
         turn_id: str,
         purpose: str,
-        most_bytes: int,
         written: Mapping[str, bytes],
         deleted: Sequence[str] = (),
         is_cut: bool = False,
@@ -61,9 +58,6 @@ class SandboxFiles:
         """All of it or nothing. The rest stays, since another step may have written it."""
         receipt, now = json.dumps({"purpose": shorten(purpose, 300), "is_cut": is_cut}), timestamp()
         with self._db.transaction():
-            sizes = {each.path: each.size for each in self.receipts() if each.path not in deleted}
-            if written:
-                _check_room(sizes | {path: len(data) for path, data in written.items()}, most_bytes)
             for path in (*written, *deleted):
                 sql = "DELETE FROM sandbox_files WHERE session_id = ? AND path = ?"
                 self._db.execute(sql, self._session_id, path)
@@ -73,14 +67,3 @@ class SandboxFiles:
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM sandbox_files WHERE session_id = ?", self._session_id)
-
-
-def _check_room(sizes: Mapping[str, int], most_bytes: int) -> None:
-    if sum(sizes.values()) > most_bytes or len(sizes) > MOST_FILES:
-        raise UsageError(
-            f"The sandbox is full: it holds {most_bytes:,} bytes and {MOST_FILES:,} files.",
-            hint="A program can delete some. SANDBOX_DISK_MB sets the size.",
-        )
-    folders = {path[:end] for path in sizes for end, sign in enumerate(path) if sign == "/"}
-    for clash in folders & sizes.keys():
-        raise UsageError(f"{shorten(clash, 80)!r} cannot be both a file and a folder.")

@@ -1,11 +1,11 @@
 """The one rule for the name of a sandbox's file, on its way in or out."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from seizu_core.errors import UsageError
-from seizu_core.extensions.sandbox.port import WORKING_FOLDER, Files
+from seizu_core.extensions.sandbox.port import MAX_FILES, WORKING_FOLDER, Files
 from seizu_core.text import shorten
 
 MAX_PATH_BYTES = 255
@@ -41,3 +41,13 @@ def checked_files(files: Files) -> Files:
     if both := folders_of(checked) & checked.keys():
         raise UsageError(f"{min(both)} is both a file and a folder.", hint="Rename one of them.")
     return checked
+
+
+def check_room(sizes: Mapping[str, int], most_bytes: int) -> None:
+    """For the files of a session, as they would be after a write."""
+    checked_files(dict.fromkeys(sizes, b""))
+    if sum(sizes.values()) > most_bytes or len(sizes) + len(folders_of(sizes)) > MAX_FILES:
+        raise UsageError(
+            f"The sandbox is full: it holds {most_bytes:,} bytes and {MAX_FILES:,} files.",
+            hint="A program can delete some. SANDBOX_DISK_MB sets the size.",
+        )

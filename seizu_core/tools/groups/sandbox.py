@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from seizu_core.errors import ToolError, UsageError
-from seizu_core.extensions import sandbox
+from seizu_core.extensions.sandbox import checked_path, limits_of, open_engine
+from seizu_core.extensions.sandbox.paths import check_room
 from seizu_core.extensions.sandbox.port import Files, Program, Ran
 from seizu_core.graph.rows import RowLimits, Rows
 from seizu_core.results import QueryResult, QueryWarning
@@ -85,7 +86,7 @@ def _read_file(
     max_bytes: Annotated[int, "0 is as much as fits."] = _PREVIEW_BYTES,
 ) -> Json:
     """Read the start of a file in the sandbox."""
-    content = _files(context).read(sandbox.checked_path(path))
+    content = _files(context).read(checked_path(path))
     start = content[: min(max(max_bytes, 0) or context.text_chars, context.text_chars)]
     text = "<not a text file>" if b"\0" in start else start.decode(errors="replace")
     facts = {"path": path, "size": len(content), "truncated": len(start) < len(content)}
@@ -95,7 +96,7 @@ def _read_file(
 @_uses
 def _write_file(context: ToolContext, path: str, content: str, purpose: str = "") -> Json:
     """Write a text file in the sandbox. The user can save it."""
-    path, data = sandbox.checked_path(path), content.encode()
+    path, data = checked_path(path), content.encode()
     save_files(context, purpose or "Written by the model.", {path: data})
     return {"path": path, "size": len(data)}
 
@@ -103,7 +104,7 @@ def _write_file(context: ToolContext, path: str, content: str, purpose: str = ""
 @_uses
 def _list_files(context: ToolContext, path: Annotated[str, "A folder."] = "") -> Json:
     """List the sandbox's files, the latest first."""
-    folder = f"{sandbox.checked_path(path)}/" if path.strip("./") else ""
+    folder = f"{checked_path(path)}/" if path.strip("./") else ""
     found = [each for each in _files(context).receipts() if each.path.startswith(folder)]
     kept, limits = Rows(), RowLimits(len(found), context.text_chars)
     all(kept.add([each.path, each.size, each.purpose], limits) for each in found)
@@ -117,15 +118,18 @@ def save_files(
     deleted: Sequence[str] = (),
     is_cut: bool = False,
 ) -> None:
-    most, turn_id = sandbox.limits_of(context.settings).disk_bytes, _conversation(context).turn_id
-    _files(context).save(turn_id, purpose, most, written, deleted, is_cut)
+    files, turn_id = _files(context), _conversation(context).turn_id
+    with context.database.transaction():
+        if written:
+            sizes = {each.path: each.size for each in files.receipts() if each.path not in deleted}
+            sizes |= {path: len(content) for path, content in written.items()}
+            check_room(sizes, limits_of(context.settings).disk_bytes)
+        files.save(turn_id, purpose, written, deleted, is_cut)
 
 
 async def _run(context: ToolContext, program: Program) -> Output:
     settings = context.settings
-    ran = await sandbox.open_engine(settings).run(
-        program, _files(context).contents(), sandbox.limits_of(settings)
-    )
+    ran = await open_engine(settings).run(program, _files(context).contents(), limits_of(settings))
     context.checkpoint()
     save_files(context, "Written by a program.", ran.written, ran.deleted)
     if ran.exit_code or ran.stopped_by:
