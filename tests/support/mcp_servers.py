@@ -217,6 +217,7 @@ class Tickets:
         import uvicorn
 
         listener = socket.create_server(("127.0.0.1", 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         config = uvicorn.Config(self._app(), log_config=None, timeout_graceful_shutdown=0)
         self._http = uvicorn.Server(config)
