@@ -23,7 +23,9 @@ def list_(everyones: All = False, as_json: options.Json = False) -> None:
     """List your scheduled chats, and all scheduled queries."""
     from seizu_cli.render.schedules import print_schedules
 
-    print_schedules(listed(everyones), as_json)
+    print_schedules(
+        listed(everyones), as_json, "No schedules yet. Try `seizu schedules create --help`."
+    )
 
 
 @app.command()
@@ -134,9 +136,7 @@ def run(schedule: Which, as_json: options.Json = False) -> None:
 @app.command()
 def runs(
     schedule: Which,
-    number: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="Show this one, by its number or id.")
-    ] = None,
+    number: flags.Run = None,
     everyones: All = False,
     as_json: options.Json = False,
 ) -> None:

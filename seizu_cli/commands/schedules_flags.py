@@ -27,6 +27,9 @@ MaxRows = Annotated[int | None, option("N", "The most rows of a query. Default: 
 Bypass = Annotated[
     bool | None, typer.Option("--bypass/--no-bypass", help="Let a chat make changes unconfirmed.")
 ]
+Run = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="Show this one, by its number or id.")
+]
 _MINUTES = {"m": 1, "h": 60, "d": 1440}
 
 

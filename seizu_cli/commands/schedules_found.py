@@ -12,7 +12,11 @@ from seizu_core.errors import PermissionDeniedError
 if TYPE_CHECKING:
     from seizu_core.turns.front_end import FrontEndClient
 
-GROUPS = {"scheduled_chat": "scheduled_chats", "scheduled_query": "scheduled_queries"}
+GROUPS = {
+    "scheduled_chat": "scheduled_chats",
+    "scheduled_query": "scheduled_queries",
+    "workflow": "workflows",
+}
 _POLL_SECONDS = 0.5
 _POLLS_UNTIL_NOTE = 6
 
@@ -59,20 +63,27 @@ def find(reference: str, everyones: bool = False) -> Found:
     return Found(pick(known, reference, "schedule", "schedules").body)
 
 
-async def run_to_its_end(client: FrontEndClient, found: Found) -> dict[str, Any]:
+async def run_to_its_end(
+    client: FrontEndClient, found: Found, run_id: str | None = None
+) -> dict[str, Any]:
+    """With no `run_id`, it starts one."""
     import asyncio
     from itertools import count
 
     from seizu_core.settings import load_settings
 
-    run = (await client.call(found.tool("run"), found.key))["run"]
+    if run_id is None:
+        run = (await client.call(found.tool("run"), found.key))["run"]
+        run_id = str(run["id"])
+        if run["status"] == "waiting":
+            note(f"Run {run['number']} waits for the run before it.")
     if not (settings := load_settings()).seizu_server:
         from seizu_core.workflows.here import run_here
 
-        await run_here(settings, run["id"], found.fields["graph"])
+        await run_here(settings, run_id, found.fields["graph"])
     polls = count()
     while True:
-        run = await client.call(found.tool("get_run"), found.key | {"run_id": run["id"]})
+        run = await client.call(found.tool("get_run"), found.key | {"run_id": run_id})
         if run["finished_at"]:
             return run
         if next(polls) == _POLLS_UNTIL_NOTE:

@@ -7,12 +7,14 @@ from seizu_cli.output import note, remark, say
 from seizu_cli.render.rows import local_time, print_listing, print_rows
 from seizu_core.graph import DEMO
 from seizu_core.results import Evidence
-from seizu_core.text import compact_json, shorten
+from seizu_core.text import compact_json, dollars, shorten
 
 Json: TypeAlias = dict[str, Any]
 
 
-def print_schedules(schedules: list[Json], as_json: bool) -> None:
+def print_schedules(
+    schedules: list[Json], as_json: bool, empty: str, with_kind: bool = True
+) -> None:
     shown = [
         {
             **each,
@@ -23,8 +25,8 @@ def print_schedules(schedules: list[Json], as_json: bool) -> None:
         }
         for each in schedules
     ]
-    columns = {name: name for name in ("id", "name", "kind", "owner", "when", "next", "last")}
-    empty = "No schedules yet. Try `seizu schedules create --help`."
+    fields = ("id", "name", *["kind"] * with_kind, "owner", "when", "next", "last")
+    columns = {name: name for name in fields}
     print_listing(schedules if as_json else shown, as_json, columns, empty)
     for each in schedules:
         if each["problem"] and each["enabled"]:
@@ -32,7 +34,6 @@ def print_schedules(schedules: list[Json], as_json: bool) -> None:
 
 
 def print_schedule(schedule: Json) -> None:
-    is_latest = "last_run" in schedule
     told = (
         f"{a['action_config']['destination']} ({a['action_type']})" for a in schedule["actions"]
     )
@@ -40,19 +41,27 @@ def print_schedule(schedule: Json) -> None:
         f"{each['name']}={compact_json(each['value'])}" for each in schedule.get("params", ())
     )
     facts = {
+        "Notifies": ", ".join(told),
+        "Params": " ".join(params),
+        "Max rows": schedule.get("max_rows"),
+    }
+    print_facts(schedule, facts, schedule.get("cypher") or schedule["prompt"])
+
+
+def print_facts(schedule: Json, own: Json, content: str) -> None:
+    is_latest = "last_run" in schedule
+    facts = {
         "Owner": is_latest and schedule["owner"],
         "Graph": schedule["graph"],
         "When": _when(schedule),
         "Next": is_latest and _next(schedule),
         "Last": is_latest and _last(schedule),
-        "Notifies": ", ".join(told),
-        "Params": " ".join(params),
-        "Max rows": schedule.get("max_rows"),
+        **own,
         "Changes": schedule.get("bypass_confirmations") and "are made with no confirmation",
     }
     lines = (f"  {label:<9}{value}" for label, value in facts.items() if value)
     title = f"{schedule['name']} ({schedule['id']}, version {schedule['version']})"
-    say("\n".join([title, *lines, "", schedule.get("cypher") or schedule["prompt"]]))
+    say("\n".join([title, *lines, "", content]))
     if schedule.get("problem"):
         remark("Warning", schedule["problem"])
     for error in schedule.get("last_errors", ()):
@@ -65,10 +74,13 @@ def note_what_follows(schedule: Json) -> None:
     note(
         f"{'It runs' if schedule['enabled'] else 'Once enabled, it runs'} {_when(schedule)}{first}."
     )
-    note(
-        f"It fires only while a server or worker with this graph is running: `seizu serve {graph}`."
-    )
-    note(f"To try it now: seizu schedules run {schedule['id']}")
+    if schedule["schedule"] or schedule["watch_scans"]:
+        note(
+            "It fires only while a server or worker with this graph is running: "
+            f"`seizu serve {graph}`."
+        )
+    noun = "workflows" if schedule["kind"] == "workflow" else "schedules"
+    note(f"To try it now: seizu {noun} run {schedule['id']}")
 
 
 def print_runs(runs: list[Json], as_json: bool) -> None:
@@ -76,8 +88,9 @@ def print_runs(runs: list[Json], as_json: bool) -> None:
         return shorten(" ".join([*(e["message"] for e in run["errors"]), run["summary"]]), 200)
 
     columns = {"run": "number", "at": "created_at", "cause": "cause", "status": "status"}
-    columns |= {"session": "thread_id"} if any(run["thread_id"] for run in runs) else {}
-    shown = runs if as_json else [run | {"result": result(run)} for run in runs]
+    if any(run["thread_id"] for run in runs):
+        columns |= {"cost": "cost"} if runs[0]["kind"] == "workflow" else {"session": "thread_id"}
+    shown = runs if as_json else [run | {"result": result(run), "cost": _cost(run)} for run in runs]
     columns |= {"result": "result"}
     print_listing(shown, as_json, columns, "It has not run yet.", {"created_at": local_time})
 
@@ -86,7 +99,7 @@ def print_run(run: Json) -> None:
     for activity in run["activities"]:
         output = activity["output"] or {}
         if "answer" in output:
-            _print_answer(output)
+            print_answer(output)
             continue
         if output:
             found = Evidence(**output)
@@ -100,10 +113,15 @@ def print_run(run: Json) -> None:
     for error in run["errors"]:
         remark("Error", error["message"])
     session = f" · session {run['thread_id']}" if run["thread_id"] else ""
-    note(f"Run {run['number']} · {run['status']} · {local_time(run['created_at'])}{session}")
+    note(run_line(run) + session)
 
 
-def _print_answer(output: Json) -> None:
+def run_line(run: Json) -> str:
+    parts = (f"Run {run['number']}", run["status"], local_time(run["created_at"]), _cost(run))
+    return " · ".join(filter(None, parts))
+
+
+def print_answer(output: Json) -> None:
     if output["answer"]:
         say(output["answer"])
     for heading, text in output["remarks"]:
@@ -111,7 +129,16 @@ def _print_answer(output: Json) -> None:
             remark(heading, text)
 
 
+def _cost(run: Json) -> str:
+    if not (used := run["usage"])["calls"]:
+        return ""
+    tokens = f"{used['input_tokens'] + used['output_tokens']:,} tokens"
+    return f"{tokens}, unpriced" if used["cost_usd"] is None else dollars(used["cost_usd"])
+
+
 def _when(schedule: Json) -> str:
+    if not (schedule["schedule"] or schedule["watch_scans"]):
+        return "when it is started"
     if not (times := schedule["schedule"]):
         watches = (
             " ".join(f"{field}={pattern}" for field, pattern in watch.items() if pattern != ".*")
@@ -135,7 +162,9 @@ def _when(schedule: Json) -> str:
 def _next(schedule: Json) -> str:
     if not schedule["enabled"]:
         return "disabled"
-    return local_time(schedule["next_run_at"]) if schedule["next_run_at"] else "at a sync"
+    if schedule["next_run_at"]:
+        return local_time(schedule["next_run_at"])
+    return "at a sync" if schedule["watch_scans"] else ""
 
 
 def _last(schedule: Json) -> str:

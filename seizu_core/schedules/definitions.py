@@ -11,7 +11,6 @@ from seizu_core.errors import UsageError
 from seizu_core.graph.cypher.lexer import parameters_of
 from seizu_core.schedules.times import Strict, Times
 from seizu_core.settings.config_file import describe_problem
-from seizu_core.store.records import Record
 from seizu_core.text import shorten
 
 MOST_ROWS = 1000
@@ -67,15 +66,15 @@ class Owner(Strict):
 class Schedule(Strict):
     kind: ClassVar[str]
     noun: ClassVar[str]
+    listed_by: ClassVar[str] = "schedules"
     needs: ClassVar[tuple[str, ...]]
-    """What its owner must have, when it is saved and at each run."""
+    """What the owner of any of its kind must have."""
 
     name: str
     enabled: bool = True
     graph: str
     schedule: Times | None = None
     watch_scans: list[Watch] = Field([], max_length=10)
-    actions: list[Action] = Field([], max_length=10)
     owner: Owner
 
     @classmethod
@@ -91,6 +90,30 @@ class Schedule(Strict):
     def owned_by(cls, actor: Actor) -> Owner:
         return Owner(id=actor.id, limit=actor.limit, permissions=[*cls.needs])
 
+    @property
+    def requires(self) -> tuple[str, ...]:
+        """What its owner must have, when it is saved and at each run."""
+        return self.needs
+
+    @property
+    def chats(self) -> bool:
+        return False
+
+    def check(self) -> None:
+        """Before it is saved."""
+        for trigger in (self.schedule,) if self.schedule else self.watch_scans:
+            trigger.check()
+
+    def body(self) -> dict[str, Any]:
+        times = self.schedule and self.schedule.model_dump(exclude_unset=True)
+        return self.model_dump() | {"schedule": times}
+
+
+class Single(Schedule):
+    """It does one thing, and then tells of it."""
+
+    actions: list[Action] = Field([], max_length=10)
+
     @model_validator(mode="after")
     def _has_one_trigger(self) -> Self:
         if bool(self.schedule) == bool(self.watch_scans):
@@ -98,18 +121,12 @@ class Schedule(Strict):
         return self
 
     def check(self) -> None:
-        """Before it is saved."""
-        for trigger in (self.schedule,) if self.schedule else self.watch_scans:
-            trigger.check()
+        super().check()
         if any(self.actions.count(action) > 1 for action in self.actions):
             raise UsageError("A destination is named twice.")
 
-    def body(self) -> dict[str, Any]:
-        times = self.schedule and self.schedule.model_dump(exclude_unset=True)
-        return self.model_dump() | {"schedule": times}
 
-
-class ScheduledQuery(Schedule):
+class ScheduledQuery(Single):
     kind = "scheduled_query"
     noun = "scheduled query"
     needs = ("query:execute", "scheduled_queries:write")
@@ -132,7 +149,7 @@ class ScheduledQuery(Schedule):
             )
 
 
-class ScheduledChat(Schedule):
+class ScheduledChat(Single):
     kind = "scheduled_chat"
     noun = "scheduled chat"
     needs = ("chat:schedule", "chat:use")
@@ -150,6 +167,10 @@ class ScheduledChat(Schedule):
             vault_ids=None if actor.vaults is None else sorted(actor.vaults),
         )
 
+    @property
+    def chats(self) -> bool:
+        return True
+
     def check(self) -> None:
         super().check()
         if not self.prompt.strip():
@@ -159,10 +180,3 @@ class ScheduledChat(Schedule):
                 "A scheduled chat repeats in whole hours, and at most once an hour.",
                 hint="A scheduled query can run every minute, and costs nothing.",
             )
-
-
-KINDS: dict[str, type[Schedule]] = {kind.kind: kind for kind in (ScheduledQuery, ScheduledChat)}
-
-
-def schedule_in(record: Record) -> Schedule:
-    return KINDS[record.kind].parsed(record.body)

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from datetime import datetime
 
 from seizu_core.access.permissions import Actor
-from seizu_core.schedules.definitions import schedule_in
+from seizu_core.schedules.kinds import schedule_in
+from seizu_core.schedules.workflow import Workflow
 from seizu_core.store.database import Database
 from seizu_core.store.records import Record, Records
 from seizu_core.store.runs import Cause, Run, Runs
@@ -34,7 +35,6 @@ class Trigger:
         return times.first(datetime.fromisoformat(self.record.saved_at))
 
     def on_time(self, now: datetime) -> Run | None:
-        """A time that comes while the run before is still going is skipped."""
         if not (times := self.schedule.schedule) or not (due := self.due_at()) or due > now:
             return None
         with self._db.transaction():
@@ -67,9 +67,10 @@ class Trigger:
             self._note.write({})
 
     def queue(self, cause: Cause, asker: Actor | None = None) -> Run | None:
-        """None if the run before has not ended."""
+        """None if the run before has not ended. A workflow's waits for that instead."""
         record, identity = self.record, asdict(self.schedule.owner.identity(asker))
-        return Runs(self._db).add(record.kind, record.id, record.version, cause, identity)
+        which = (record.kind, record.id, record.version, cause, identity)
+        return Runs(self._db).add(*which, may_wait=isinstance(self.schedule, Workflow))
 
     def _seen(self) -> list[str]:
         return list(self._note.read().get("syncs", ()))

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from seizu_core.results import Remark
+from seizu_core.results import Remark, Usage
 from seizu_core.store.database import Database
-from seizu_core.store.runs import Run, Runs
+from seizu_core.store.runs import Done, Run, Runs
 from seizu_core.store.schedule_notes import forget_notes
 from seizu_core.store.sessions import Sessions
 
@@ -16,12 +16,15 @@ _NEVER_RAN = Remark(
 
 
 def described_run(database: Database, run: Run, *, outputs: bool = False) -> dict[str, Any]:
-    done = Runs(database).activities(run.id, outputs=outputs)
+    runs = Runs(database)
+    done = runs.activities(run.id, outputs=outputs)
     hidden = set() if outputs else {"output"}
+    sessions = [id_ for each in done.values() for id_ in each.session_ids]
     return run.model_dump(exclude={"identity", "stage", "expires_at"}) | {
         "status": "running" if run.status == "queued" and run.stage else run.status,
-        "summary": " ".join(filter(None, (each.summary for each in done.values()))),
-        "thread_id": next((each.session_id for each in done.values() if each.session_id), None),
+        "summary": " ".join(each.summary for each in done.values() if _is_telling(each)),
+        "thread_id": next(iter(sessions), None),
+        "usage": sum(runs.calls(sessions), Usage()).model_dump(),
         "activities": [{"name": n, **each.model_dump(exclude=hidden)} for n, each in done.items()],
     }
 
@@ -46,9 +49,7 @@ def prune(database: Database, schedule_id: str, keep: int = RUNS_KEPT) -> None:
     runs, gone = Runs(database), []
     with database.transaction():
         for run in runs.newest(schedule_id)[keep:]:
-            for session_id in filter(
-                None, (d.session_id for d in runs.activities(run.id).values())
-            ):
+            for session_id in runs.sessions(run.id):
                 Sessions(database, run.identity["user_id"]).delete(session_id)
                 gone.append(session_id)
             runs.delete(run.id)
@@ -60,3 +61,7 @@ def forget(database: Database, schedule_id: str) -> None:
     """Of a schedule that was deleted. A run that finds itself gone stops."""
     prune(database, schedule_id, keep=0)
     forget_notes(database, schedule_id)
+
+
+def _is_telling(done: Done) -> bool:
+    return bool(done.summary) and done.status != "skipped"

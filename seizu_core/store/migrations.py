@@ -312,6 +312,10 @@ MIGRATIONS: tuple[tuple[Statement, ...], ...] = (
             content BYTEA NOT NULL,
             PRIMARY KEY (session_id, path)
         )""",
+        "ALTER TABLE run_activities RENAME COLUMN session_id TO session_ids",
+        "DROP INDEX one_live_run",
+        """CREATE UNIQUE INDEX one_live_run_and_one_waiting
+        ON runs (schedule_id, (status = 'waiting')) WHERE finished_at IS NULL""",
     ),
 )
 

@@ -1,16 +1,16 @@
-"""Runs of schedules. Each stage and each activity is claimed once, by whichever process."""
+"""Runs of schedules and workflows. Each stage and activity is claimed once, by any process."""
 
 import json
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 from seizu_core.frozen import Frozen
-from seizu_core.results import Outcome, Remark
-from seizu_core.store.database import Database
+from seizu_core.results import Outcome, Remark, Usage
+from seizu_core.store.database import Database, marks
 from seizu_core.store.sessions import new_id
 from seizu_core.text import compact_json, timestamp
 
-Cause: TypeAlias = Literal["time", "sync", "manual"]
+Cause: TypeAlias = Literal["time", "sync", "manual", "workflow"]
 PATIENCE_SECONDS = 900
 """How long a stage waits for a process to take it."""
 _LIVE = "finished_at IS NULL"
@@ -25,7 +25,8 @@ class Run(Frozen):
     """Of the schedule. An edit does not reach a run that has been queued."""
     cause: Cause
     identity: dict[str, Any]
-    status: Literal["queued", "running"] | Outcome
+    status: Literal["waiting", "queued", "running"] | Outcome
+    """`waiting` is for the run before to end, and `queued` for a process."""
     stage: int
     errors: list[Remark]
     created_at: str
@@ -36,11 +37,15 @@ class Run(Frozen):
 class Done(Frozen):
     """What has come of one activity."""
 
-    status: Literal["running"] | Outcome = "success"
+    status: Literal["running", "skipped"] | Outcome = "success"
     summary: str = ""
     errors: list[Remark] = []
-    session_id: str | None = None
+    session_ids: list[str] = []
     output: dict[str, Any] | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in ("failure", "blocked")
 
 
 class Runs:
@@ -48,16 +53,27 @@ class Runs:
         self._db = database
 
     def add(
-        self, kind: str, schedule_id: str, version: int, cause: Cause, identity: dict[str, Any]
+        self,
+        kind: str,
+        schedule_id: str,
+        version: int,
+        cause: Cause,
+        identity: dict[str, Any],
+        *,
+        may_wait: bool = False,
     ) -> Run | None:
-        """None if the one before has not ended."""
+        """None if the one before has not ended, unless it may wait for that. Only one waits."""
         with self._db.transaction():
-            last = self.latest(schedule_id)
+            last, status = self.latest(schedule_id), "queued"
             if last and last.finished_at is None:
-                return None
+                if not may_wait:
+                    return None
+                if last.status != "running" and not last.stage:  # It has read nothing yet.
+                    return last
+                status = "waiting"
             which = (new_id(), kind, schedule_id, last.number + 1 if last else 1, version, cause)
             times = (timestamp(), timestamp(in_seconds=PATIENCE_SECONDS), None)
-            self._db.insert("runs", [(*which, json.dumps(identity), "queued", 0, "[]", *times)])
+            self._db.insert("runs", [(*which, json.dumps(identity), status, 0, "[]", *times)])
             return self.latest(schedule_id)
 
     def find(self, id_: str) -> Run | None:
@@ -70,7 +86,12 @@ class Runs:
         return self._select("schedule_id = ? ORDER BY number DESC LIMIT ?", schedule_id, limit)
 
     def live(self) -> list[Run]:
-        return self._select(f"{_LIVE} ORDER BY created_at")
+        return self._select(f"{_LIVE} AND status <> 'waiting' ORDER BY created_at")
+
+    def current(self, schedule_id: str) -> Run | None:
+        """The one that a new run would overlap."""
+        where = f"schedule_id = ? AND {_LIVE} ORDER BY number LIMIT 1"
+        return next(iter(self._select(where, schedule_id)), None)
 
     def claim(self, id_: str, stage: int, lease: float) -> Run | None:
         """Only one caller ever gets a stage."""
@@ -82,16 +103,17 @@ class Runs:
             )
             return self.find(id_) if claimed else None
 
-    def renew(self, id_: str, lease: float) -> bool:
-        """False if it was given up for dead, or is gone."""
-        sql = "UPDATE runs SET expires_at = ? WHERE id = ? AND status = 'running' RETURNING id"
-        return bool(self._db.rows(sql, timestamp(in_seconds=lease), id_))
+    def renew(self, run: Run, lease: float) -> bool:
+        """False if its stage was given up for dead, or it is gone."""
+        sql = """UPDATE runs SET expires_at = ?
+            WHERE id = ? AND stage = ? AND status = 'running' RETURNING id"""
+        return bool(self._db.rows(sql, timestamp(in_seconds=lease), run.id, run.stage))
 
-    def advance(self, id_: str) -> None:
+    def advance(self, run: Run) -> None:
         self._db.execute(
             f"""UPDATE runs SET status = 'queued', stage = stage + 1, expires_at = ?
-            WHERE id = ? AND {_LIVE}""",
-            *(timestamp(in_seconds=PATIENCE_SECONDS), id_),
+            WHERE id = ? AND stage = ? AND {_LIVE}""",
+            *(timestamp(in_seconds=PATIENCE_SECONDS), run.id, run.stage),
         )
 
     def finish(self, id_: str, outcome: Outcome, errors: Sequence[Remark]) -> None:
@@ -103,6 +125,11 @@ class Runs:
             )
             sql = "UPDATE run_activities SET status = 'failure' WHERE run_id = ? AND status = ?"
             self._db.execute(sql, id_, "running")
+            if (run := self.find(id_)) and (following := self.current(run.schedule_id)):
+                self._db.execute(
+                    "UPDATE runs SET status = ?, expires_at = ? WHERE id = ? AND status = ?",
+                    *("queued", timestamp(in_seconds=PATIENCE_SECONDS), following.id, "waiting"),
+                )
 
     def delete(self, id_: str) -> None:
         self._db.execute("DELETE FROM runs WHERE id = ?", id_)
@@ -115,22 +142,43 @@ class Runs:
         with self._db.transaction():
             return bool(self._db.rows(sql, name, run.id))
 
+    def is_open(self, run_id: str, name: str) -> bool:
+        done = self.activities(run_id).get(name)
+        return done is not None and done.status == "running"
+
+    def add_session(self, run_id: str, name: str, session_id: str) -> None:
+        self._db.execute(
+            """UPDATE run_activities SET session_ids = coalesce(session_ids || ' ', '') || ?
+            WHERE run_id = ? AND name = ?""",
+            *(session_id, run_id, name),
+        )
+
     def save_activity(self, run_id: str, name: str, done: Done) -> None:
         self._db.execute(
-            """UPDATE run_activities SET status = ?, summary = ?, errors = ?, output = ?,
-            session_id = coalesce(?, session_id)
+            """UPDATE run_activities SET status = ?, summary = ?, errors = ?, output = ?
             WHERE run_id = ? AND name = ? AND status = 'running'""",
             *(done.status, done.summary, _as_text(done.errors), json.dumps(done.output)),
-            *(done.session_id, run_id, name),
+            *(run_id, name),
         )
 
     def activities(self, run_id: str, *, outputs: bool = False) -> dict[str, Done]:
         rows = self._db.rows(
-            f"""SELECT name, status, summary, errors, session_id {", output" * outputs}
+            f"""SELECT name, status, summary, errors, session_ids {", output" * outputs}
             FROM run_activities WHERE run_id = ? ORDER BY stage, name""",
             run_id,
         )
+        for row in rows:
+            row["session_ids"] = (row["session_ids"] or "").split()
         return {row["name"]: Done(**_parsed(row, "errors", "output")) for row in rows}
+
+    def sessions(self, run_id: str) -> list[str]:
+        return [id_ for done in self.activities(run_id).values() for id_ in done.session_ids]
+
+    def calls(self, session_ids: Sequence[str]) -> list[Usage]:
+        """What each call of a model used, even in a session whose process died."""
+        sql = f"SELECT * FROM calls WHERE session_id IN ({marks(session_ids)})"
+        rows = self._db.rows(sql, *session_ids) if session_ids else []
+        return [Usage(**row, calls=1) for row in rows]
 
     def _select(self, where: str, *params: object) -> list[Run]:
         rows = self._db.rows(f"SELECT * FROM runs WHERE {where}", *params)

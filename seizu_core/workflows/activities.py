@@ -1,66 +1,73 @@
 """The activities that read the graph, as the run's owner and through the same gate as a turn."""
 
-from seizu_core.errors import UsageError
 from seizu_core.graph.rows import RowLimits
-from seizu_core.hosting.admission import admit
-from seizu_core.results import Outcome
-from seizu_core.store.runs import Done, Runs
-from seizu_core.text import counted, shorten
+from seizu_core.results import Outcome, Remark
+from seizu_core.schedules.activity_types import AgentChat, Query
+from seizu_core.store.runs import Done
+from seizu_core.text import compact_json, counted, shorten
 from seizu_core.turns.local import LocalClient
-from seizu_core.turns.order import Question
-from seizu_core.turns.turn import STOPPED
+from seizu_core.workflows.inputs import input_of
 from seizu_core.workflows.plan import Task
+from seizu_core.workflows.sessions import LEAST_USD, NO_MONEY, Ask, converse, session_cap
 
 MOST_RESULT_BYTES = 500_000
 
 
 async def run_query(task: Task) -> Done:
-    given, client = task.activity.parameters, LocalClient(task.guest.settings, workspace=task.guest)
-    found = await client.read_with_tool(
+    given, source = task.activity.parameters, input_of(task)
+    assert isinstance(given, Query)
+    if source and source.proves_nothing:
+        return source.not_run()
+    arguments = {"query": given.cypher, "params": given.parameters}
+    found = await LocalClient(task.guest.settings, workspace=task.guest).read_with_tool(
         "graph__query",
-        {"query": given["cypher"], "params": given["params"]},
+        arguments | ({"params": {**given.parameters, "input": source.rows}} if source else {}),
         graph=task.plan.graph,
-        limits=RowLimits(given["max_rows"], MOST_RESULT_BYTES),
+        limits=RowLimits(given.max_rows, MOST_RESULT_BYTES),
     )
     summary = f"{counted(len(found.rows), 'row')}."
     if found.inconclusive:
         summary = "Inconclusive: the graph lacks something that the query needs."
     elif found.truncated:
         summary = f"Cut at {counted(len(found.rows), 'row')}: there are more."
-    is_whole = not (found.inconclusive or found.truncated)
-    status: Outcome = "success" if is_whole else "partial"
-    return Done(status=status, summary=summary, output=found.model_dump())
+    if source:  # The run has the input's rows already. What they lack, these may lack too.
+        is_cut, summary = found.truncated or not source.is_whole, f"{summary} {source.caveat}"
+        kept = {"arguments": arguments, "params": given.parameters, "truncated": is_cut}
+        found = found.model_copy(update=kept)
+    status: Outcome = "partial" if found.inconclusive or found.truncated else "success"
+    return Done(status=status, summary=summary.strip(), output=found.model_dump())
 
 
 async def ask_agent(task: Task) -> Done:
-    guest, run, name = task.guest, task.run, task.activity.output
-    if not guest.settings.chat_enabled:
-        raise UsageError("No chat runs, since CHAT_ENABLED is false.")
-    question = Question(
-        task.activity.parameters["prompt"],
-        graph=task.plan.graph,
-        # An owner who has lost the bypass still gets an answer, and no change is made.
-        bypass=task.activity.parameters["bypass"] and guest.actor().can("chat:bypass_permissions"),
-        origin="scheduled",
-        title=f"{shorten(task.plan.name, 60)} (run {run.number})",
-        timeout_seconds=guest.settings.seizu_schedule_timeout_seconds,
-    )
-    job, _ = admit(guest, question, f"run:{run.id}:{name}")
-    # The run must know its session even if this process dies.
-    begun = Done(status="running", session_id=job.session_id)
-    Runs(guest.database).save_activity(run.id, name, begun)
-    if (result := await task.host.run(job.id)) is None:
-        return Done(status="failure", errors=[STOPPED])
-    # The model may say so, but a row that lies beyond the cut would never be news.
-    is_cut = result.outcome == "success" and any(c.code == "truncated" for c in result.caveats)
-    is_private = any(each.vault_ids for each in result.evidence)  # An admin sees every summary.
-    return Done(
-        status="partial" if is_cut else result.outcome,
-        summary="An answer that draws on documents." if is_private else shorten(result.answer, 200),
-        errors=result.errors,
-        output={
-            "answer": result.answer,
-            "remarks": [*map(list, result.remarks())],
-            "usage": result.usage.model_dump(),
-        },
-    )
+    given, source, budget = task.activity.parameters, input_of(task), task.budget_usd
+    assert isinstance(given, AgentChat)
+    if source and not source.rows:
+        return source.not_run()
+    cap = session_cap(task)
+    if budget is not None and budget < LEAST_USD:
+        return Done(status="budget_exhausted", summary=NO_MONEY.message, errors=[NO_MONEY])
+    rows = compact_json({"complete": source.is_whole, "rows": source.rows}) if source else ""
+    title = given.session_title or shorten(task.plan.name, 60)
+    result = await converse(task, given, Ask(given.prompt, rows, title, budget, task.may_bypass))
+    if source and not source.is_whole:
+        caveats = [*result.caveats, Remark(code="truncated", message=source.caveat)]
+        outcome = "partial" if result.outcome == "success" else result.outcome
+        result = result.model_copy(update={"caveats": caveats, "outcome": outcome})
+    # Everyone sees a workflow's summaries, and an admin those of every chat.
+    summary = shorten(result.answer, 200)
+    if task.is_workflow and result.answer:
+        summary = "Answered." if result.outcome == "success" else "The answer is not complete."
+    elif any(each.vault_ids for each in result.evidence):
+        summary = "An answer that draws on documents."
+    limit = min(filter(None, (budget, cap)), default=None)
+    output = {
+        "status": result.outcome,
+        "thread_id": result.session_id,
+        "summary": result.answer,
+        "error": " ".join(error.message for error in result.errors) or None,
+        "budget": {"limit_usd": limit, "spent_usd": result.usage.cost_usd},
+        "answer": result.answer,
+        "remarks": [*map(list, result.remarks())],
+        "usage": result.usage.model_dump(),
+    }
+    return Done(status=result.outcome, summary=summary, errors=result.errors, output=output)

@@ -1,8 +1,8 @@
 """Carries out a run, a stage at a time. Stages share only the store, so any process can do one."""
 
 import asyncio
-import logging
 from contextlib import suppress
+from datetime import datetime
 from typing import get_args
 
 from pydantic import TypeAdapter
@@ -10,33 +10,41 @@ from pydantic import TypeAdapter
 from seizu_core.access.users import Identity
 from seizu_core.errors import BlockedError, SeizuError, StoreError
 from seizu_core.hosting.guest import Guest
-from seizu_core.hosting.host import FAULT, Host
+from seizu_core.hosting.host import Host
 from seizu_core.results import Outcome, Remark
-from seizu_core.schedules.definitions import schedule_in
-from seizu_core.schedules.history import DIED, fail, prune
+from seizu_core.schedules import activity_types as types
+from seizu_core.schedules.history import DIED, fail, give_up, prune
 from seizu_core.settings import Settings
-from seizu_core.settings.secrets import redact
-from seizu_core.store.records import Records
 from seizu_core.store.runs import Done, Run, Runs
-from seizu_core.text import shorten
+from seizu_core.text import timestamp
 from seizu_core.workflows.activities import ask_agent, run_query
-from seizu_core.workflows.notifying import notify
-from seizu_core.workflows.plan import Activity, Performer, Plan, Task, plan_of
+from seizu_core.workflows.budget import share_usd
+from seizu_core.workflows.following import start_follower
+from seizu_core.workflows.notifying import failures_before, notify
+from seizu_core.workflows.plan import Activity, Performer, Task, plan_of
+from seizu_core.workflows.remarks import remark_of
+from seizu_core.workflows.repo_reports import report_on_repos
+from seizu_core.workflows.sessions import session_seconds
 
 PERFORMERS: dict[str, Performer] = {
     "query": run_query,
     "agent_chat": ask_agent,
+    "cve_repo_report": report_on_repos,
     "webhook": notify,
     "slack": notify,
+    "log": notify,
+    "workflow": start_follower,
 }
 _STOPPED = Remark(code="shut_down", message="The process that ran this was stopped.")
+_SKIPPED = Done(status="skipped", summary="An earlier stage failed.")
 _BEST_FIRST: tuple[Outcome, ...] = get_args(Outcome)
-_log = logging.getLogger("seizu")
+_MARGIN_SECONDS = 60
 
 
 def stage_seconds(settings: Settings) -> float:
-    """A last resort: each activity has a limit of its own, and ends more tidily at that."""
-    return max(settings.seizu_schedule_timeout_seconds, settings.seizu_query_timeout_seconds) + 60
+    """Longer than any activity's own limit."""
+    session = max(settings.seizu_schedule_timeout_seconds, 60 * types.MOST_MINUTES)
+    return types.MOST_REPOS * (session + _MARGIN_SECONDS) + settings.seizu_query_timeout_seconds
 
 
 class Engine:
@@ -44,7 +52,8 @@ class Engine:
         self._host = host
         self._db = host.workspace.database
         self._runs = Runs(self._db)
-        self._lease = host.workspace.settings.seizu_turn_lease_seconds
+        self._settings = host.workspace.settings
+        self._lease = self._settings.seizu_turn_lease_seconds
 
     async def run(self, run_id: str, stage: int = 0) -> None:
         while await self.run_stage(run_id, stage):
@@ -58,69 +67,91 @@ class Engine:
         try:
             while not (await asyncio.wait([work], timeout=self._lease / 6))[0]:
                 with suppress(StoreError):
-                    if not self._runs.renew(run.id, self._lease):
+                    if not self._runs.renew(run, self._lease):
                         return False
             return work.result()
         except asyncio.CancelledError:
-            self.abandon(run.id, _STOPPED)
+            self._abandon(run, _STOPPED)
             raise
         except Exception as error:
-            self.abandon(run.id, _remark(error, run))
+            self._abandon(run, remark_of(error, run))
             return False
         finally:
             work.cancel()
             await asyncio.wait([work])
 
-    def abandon(self, run_id: str, why: Remark = DIED) -> None:
+    def recover(self, run: Run, now: datetime | None = None) -> int | None:
+        """For one that has lost its process. Returns the stage from which it can go on.
+
+        Nothing that has begun is done again. A stage that was cut short has failed, and the run
+        goes on only to tell of that.
+        """
+        with self._db.transaction():
+            if self._runs.find(run.id) == run and run.finished_at is None:
+                is_patient = run.status == "queued" and run.expires_at > timestamp(now)
+                if not (is_patient or (run.status == "running" and self._pass_over(run))):
+                    give_up(self._db, run)
+            left = self._runs.find(run.id)
+        return left.stage if left and left.status == "queued" else None
+
+    def _pass_over(self, run: Run) -> bool:
+        try:
+            stages = plan_of(self._db, run).stages
+        except SeizuError:
+            return False
+        if not any(each.notifies for stage in stages[run.stage + 1 :] for each in stage):
+            return False
+        for activity in stages[run.stage]:
+            self._runs.begin_activity(run, activity.output)
+            self._runs.save_activity(run.id, activity.output, Done(status="failure", errors=[DIED]))
+        self._runs.advance(run)
+        return True
+
+    def _abandon(self, run: Run, why: Remark) -> None:
         with suppress(StoreError):  # Its lease then runs out, and the scheduler does this.
-            if run := self._runs.find(run_id):
-                fail(self._db, run, why)
+            fail(self._db, run, why)
 
     async def _stage(self, run: Run) -> bool:
-        records = Records(self._db, run.kind)
-        if (latest := records.find(run.schedule_id)) is None:
-            raise SeizuError("The schedule was deleted.")
-        plan = plan_of(schedule_in(records.version(latest, run.version)))
-        earlier = self._runs.activities(run.id, outputs=True)
-        has_failed = any(done.status in ("failure", "blocked") for done in earlier.values())
-        wanted = [each for each in plan.stages[run.stage] if each.reports_failure or not has_failed]
-        await asyncio.gather(*(self._perform(run, plan, each, earlier) for each in wanted))
+        plan, earlier = plan_of(self._db, run), self._runs.activities(run.id, outputs=True)
+        guest = Guest(self._host.workspace, TypeAdapter(Identity).validate_python(run.identity))
+        share, stage = share_usd(self._db, run, plan), plan.stages[run.stage]
+        tasks = (Task(self._host, guest, run, plan, each, earlier, share) for each in stage)
+        await asyncio.gather(*map(self._perform, tasks))
         if run.stage + 1 < len(plan.stages):
-            self._runs.advance(run.id)
+            self._runs.advance(run)
             return True
         done = self._runs.activities(run.id).values()
-        statuses = ("failure" if each.status == "running" else each.status for each in done)
-        worst = max(statuses, key=_BEST_FIRST.index, default=_BEST_FIRST[-1])
-        self._runs.finish(run.id, worst, [error for each in done for error in each.errors])
+        statuses = {"failure" if each.status == "running" else each.status for each in done}
+        worst: Outcome = next((each for each in _BEST_FIRST[::-1] if each in statuses), "failure")
+        self._runs.finish(run.id, worst, [*dict.fromkeys(e for each in done for e in each.errors)])
         prune(self._db, run.schedule_id)
         return False
 
-    async def _perform(
-        self, run: Run, plan: Plan, activity: Activity, earlier: dict[str, Done]
-    ) -> None:
+    async def _perform(self, task: Task) -> None:
+        run, activity = task.run, task.activity
         if not self._runs.begin_activity(run, activity.output):
             return
-        who, workspace = run.identity, self._host.workspace
-        guest = Guest(workspace, TypeAdapter(Identity).validate_python(who))
-        source = next((a for each in plan.stages for a in each if a.output == activity.input), None)
-        given = earlier.get(activity.input or "")
-        task = Task(self._host, guest, run, plan, activity, source, given)
         try:
-            # That a schedule has lost its owner is news which must still get out.
-            for permission in () if given and given.output is None else plan.needs:
-                guest.require(permission, to="run this schedule")
-            async with asyncio.timeout(stage_seconds(workspace.settings)):
-                done = await PERFORMERS[activity.type](task)
+            done = await self._outcome(task)
         except Exception as error:
             status: Outcome = "blocked" if isinstance(error, BlockedError) else "failure"
-            done = Done(status=status, errors=[_remark(error, run)])
+            done = Done(status=status, errors=[remark_of(error, run)])
         self._runs.save_activity(run.id, activity.output, done)
 
+    async def _outcome(self, task: Task) -> Done:
+        activity = task.activity
+        if not activity.notifies and any(done.has_failed for done in task.earlier.values()):
+            return _SKIPPED
+        # That it has lost its owner is news which must still get out.
+        for permission in () if failures_before(task) else task.plan.needs:
+            task.guest.require(permission, to=f"run this {task.run.kind.replace('_', ' ')}")
+        async with asyncio.timeout(self._seconds(activity)):
+            return await PERFORMERS[activity.type](task)
 
-def _remark(error: Exception, run: Run) -> Remark:
-    if isinstance(error, SeizuError):
-        return Remark(code=error.code, message=shorten(redact(str(error)), 1000))
-    if isinstance(error, TimeoutError):
-        return Remark(code="timeout", message="It took too long, and was stopped.")
-    _log.error("Run %s hit a fault.", run.id, exc_info=error)
-    return FAULT
+    def _seconds(self, activity: Activity) -> float:
+        """A last resort: each activity has a limit of its own, and ends more tidily at that."""
+        given = activity.parameters
+        if not isinstance(given, types.Sessions):
+            return self._settings.seizu_query_timeout_seconds + _MARGIN_SECONDS
+        sessions = given.max_repos if isinstance(given, types.CveRepoReport) else 1
+        return sessions * (session_seconds(self._settings, given) + _MARGIN_SECONDS)

@@ -1,19 +1,21 @@
-"""The activities `webhook` and `slack`."""
+"""The activities `webhook`, `slack` and `log`."""
 
 import asyncio
 import json
+import logging
 from typing import Any
 
 from seizu_core.errors import SeizuError
 from seizu_core.masking import Masker
 from seizu_core.results import Evidence
+from seizu_core.schedules.activity_types import Log, Post
 from seizu_core.schedules.destinations import url_of
 from seizu_core.store.runs import Done, Runs
-from seizu_core.store.schedule_notes import Note
 from seizu_core.workflows import news, payloads
 from seizu_core.workflows.plan import Task
 
 DELIVERY_SECONDS = 10
+_log = logging.getLogger("seizu")
 
 
 class DeliveryError(SeizuError):
@@ -22,13 +24,11 @@ class DeliveryError(SeizuError):
 
 async def notify(task: Task) -> Done:
     """What was told is noted only once it has arrived, so the next run makes up for a failure."""
-    run, activity, guest = task.run, task.activity, task.guest
-    assert task.source, "a notification is about something"
-    name = activity.parameters["destination"]
-    url = url_of(guest.settings, name)
-    asked = {key: value for key, value in task.source.parameters.items() if key != "max_rows"}
-    note = Note(guest.database, run.schedule_id, activity.output, [task.plan.graph, asked])
-    latest, told = _news(task, note.read())
+    run, given, guest = task.run, task.activity.parameters, task.guest
+    assert isinstance(given, Post | Log)
+    name = given.destination if isinstance(given, Post) else "the log"
+    url = url_of(guest.settings, name) if isinstance(given, Post) else ""
+    latest, told = _news(task, task.note.read())
     if latest is None:
         return Done(summary=f"Nothing new for {name}.")
     about = {
@@ -37,26 +37,41 @@ async def notify(task: Task) -> Done:
         "schedule_id": run.schedule_id,
         "run_id": run.id,
         "at": run.created_at,
-        "thread_id": task.input and task.input.session_id,
+        "thread_id": next(iter(task.input.session_ids if task.input else ()), None),
     }
     # Rows are masked already. An answer or an error could still quote a secret.
     texts = Masker().mask(latest.model_dump(include={"answer", "remarks"}))
-    shape = payloads.for_slack if activity.type == "slack" else payloads.for_webhook
-    await _post(name, url, shape(latest.model_copy(update=texts), about))
+    shape = payloads.for_slack if task.activity.type == "slack" else payloads.for_webhook
+    payload = shape(latest.model_copy(update=texts), about)
+    if isinstance(given, Log):  # As ASCII JSON, in which no value can start a line of its own.
+        _log.log(logging.getLevelNamesMapping()[given.level.upper()], "%s", json.dumps(payload))
+    else:
+        await _post(name, url, payload)
     with guest.database.transaction():
         if Runs(guest.database).find(run.id):  # Else the schedule was deleted meanwhile.
-            note.write(told)
+            task.note.write(told)
     return Done(summary=f"Notified {name}.")
 
 
+def failures_before(task: Task) -> list[Done]:
+    """Not its own input, if that is a chat which was refused a change but has an answer."""
+    has_answer = task.input and task.input.status == "blocked" and task.input.output
+    spared = task.input if has_answer and task.source_type == "agent_chat" else None
+    return [done for done in task.earlier.values() if done.has_failed and done is not spared]
+
+
 def _news(task: Task, told: news.Told) -> tuple[news.News | None, news.Told]:
-    done = task.input or Done(status="failure")
-    if done.output is None or done.status == "failure":
-        return news.of_failure(done, told)
-    if done.session_id is None:
+    if failures := failures_before(task):
+        return news.of_failure([error for done in failures for error in done.errors], told)
+    if (done := task.input) is None:
+        return news.of_outcomes(task.earlier, told)
+    if done.output is None:
+        return news.of_outcomes({task.activity.input or "": done}, told)
+    if task.source_type == "query":
         return news.of_query(Evidence(**done.output), told)
-    turn = task.guest.turns.latest(done.session_id)
-    return news.of_chat(done, turn.result.evidence if turn and turn.result else [], told)
+    if task.source_type == "cve_repo_report":
+        return news.of_reports(done, told)
+    return news.of_chat(done, task.guest.turns.latest(done.session_ids[0]), told)
 
 
 async def _post(name: str, url: str, payload: dict[str, Any]) -> None:

@@ -30,13 +30,14 @@ def for_webhook(news: News, about: dict[str, Any]) -> dict[str, Any]:
 def for_slack(news: News, about: dict[str, Any]) -> dict[str, Any]:
     """Slack finds no mention, link or markup in a block of plain text."""
     headline = f"{about['name']}: {news.summary}"
+    noun = "workflows" if about["kind"] == "workflow" else "schedules"
     parts = (
         headline,
         "\n".join(_remarks(news)),
         news.answer or "",
         _listing("New", news.columns, news.added),
         _listing("Gone", news.columns, news.gone),
-        f"seizu schedules runs {about['schedule_id']} {about['run_id']}",
+        f"seizu {noun} runs {about['schedule_id']} {about['run_id']}",
     )
     texts = ({"type": "plain_text", "text": _plain(p), "emoji": False} for p in parts if p.strip())
     return {

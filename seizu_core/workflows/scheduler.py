@@ -10,9 +10,9 @@ from typing import TypeAlias
 from seizu_core.errors import SeizuError
 from seizu_core.hosting.guest import Guest
 from seizu_core.hosting.host import Host
-from seizu_core.schedules.definitions import KINDS, ScheduledChat
+from seizu_core.schedules.definitions import ScheduledChat
 from seizu_core.schedules.due import Trigger
-from seizu_core.schedules.history import give_up
+from seizu_core.schedules.kinds import KINDS
 from seizu_core.schedules.syncs import LOOK_SECONDS, syncs_of
 from seizu_core.settings.secrets import redact
 from seizu_core.store.records import Records
@@ -75,8 +75,8 @@ class Scheduler:
         for run in self._seen.values():
             # As for turns: only if it is as it was at the last look, whatever the clocks say.
             if before.get(run.id) == run and run.expires_at < timestamp(now):
-                _log.warning("Run %s lost its process, or never had one. It has failed.", run.id)
-                give_up(self._db, run)
+                _log.warning("Run %s lost its process, or never had one.", run.id)
+                Engine(self._host).recover(run, now)
 
     async def _launch_here(self, run_id: str, stage: int) -> None:
         self._host.spawn(Engine(self._host).run(run_id, stage))

@@ -65,7 +65,8 @@ class NewQuery(QueryChange):
 async def _starting_runs(request: Request, server: TheServer) -> AsyncIterator[None]:
     """A run that was asked for need not wait for the next look at the schedules."""
     yield
-    if request.url.path.endswith(("/run", "__run/call")) and "schedule" in request.url.path:
+    path = request.url.path
+    if path.endswith(("/run", "__run/call")) and ("schedule" in path or "workflows" in path):
         server.host.spawn(request.app.state.scheduler.start_queued())
 
 
@@ -137,7 +138,7 @@ async def change_scheduled_query(client: TheClient, schedule_id: str, body: Quer
     return await client.call("scheduled_queries__update", arguments)
 
 
-def _add_shared_routes(router: APIRouter, path: str, group: str, key: str) -> None:
+def add_shared_routes(router: APIRouter, path: str, group: str, key: str) -> None:
     async def call(client: LocalClient, verb: str, id_: str, **more: object) -> Json:
         return await client.call(f"{group}__{verb}", {key: id_, **more})
 
@@ -151,7 +152,7 @@ def _add_shared_routes(router: APIRouter, path: str, group: str, key: str) -> No
 
     @router.post(path + "/run", status_code=202, dependencies=[STARTS_RUNS])
     async def run_schedule(client: TheClient, schedule_id: str) -> Json:
-        """Even if it is disabled. 409 while it is running."""
+        """Even if it is disabled. While it is running, a workflow's waits, and others get 409."""
         return dict((await call(client, "run", schedule_id))["run"])
 
     @router.get(path + "/versions", response_model=listing("versions"))
@@ -172,8 +173,8 @@ def _add_shared_routes(router: APIRouter, path: str, group: str, key: str) -> No
         return await call(client, "get_run", schedule_id, run_id=run_id)
 
 
-_add_shared_routes(chats, _CHATS + "/{schedule_id}", "scheduled_chats", "scheduled_chat_id")
-_add_shared_routes(queries, _QUERIES + "/{schedule_id}", "scheduled_queries", "scheduled_query_id")
+add_shared_routes(chats, _CHATS + "/{schedule_id}", "scheduled_chats", "scheduled_chat_id")
+add_shared_routes(queries, _QUERIES + "/{schedule_id}", "scheduled_queries", "scheduled_query_id")
 
 
 def _given(body: Change) -> Json:

@@ -9,6 +9,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from seizu_core.hosting.host import Host
+from seizu_core.store.runs import Runs
 from seizu_core.turns.holding import DIED
 from seizu_core.workflows.engine import Engine
 from seizu_server.chores import Chore
@@ -51,9 +52,10 @@ class Activities:
             return await Engine(self._host).run_stage(run_id, stage)
 
     @activity.defn(name="close-run")
-    async def close_run(self, run_id: str) -> None:
+    async def close_run(self, run_id: str) -> int | None:
         async with alive():
-            Engine(self._host).abandon(run_id)
+            run = Runs(self._host.workspace.database).find(run_id)
+            return Engine(self._host).recover(run) if run else None
 
     @activity.defn(name="run-chore")
     async def run_chore(self, name: str) -> None:

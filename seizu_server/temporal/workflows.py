@@ -11,6 +11,7 @@ ONCE = RetryPolicy(maximum_attempts=1)
 """A turn costs money and may change things, so nothing that is part of one is ever retried."""
 # The activity ends itself at its limit, and then needs a moment to save what it has.
 _MARGIN_SECONDS = 120
+_PAUSE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -72,25 +73,31 @@ class StepWorkflow:
 
 @workflow.defn(name="seizu-run")
 class RunWorkflow:
-    """A run of a schedule. Each stage says only whether another follows."""
+    """A run of a schedule or a workflow. Each stage says only whether another follows."""
 
     @workflow.run
     async def run(self, run_id: str, stage: int, limits: Limits) -> None:
-        try:
-            while await workflow.execute_activity(
-                "run-stage",
-                args=[run_id, stage],
-                schedule_to_start_timeout=limits.timeout,
-                start_to_close_timeout=limits.timeout,
-                heartbeat_timeout=limits.heartbeat,
-                retry_policy=ONCE,
-            ):
-                stage += 1
-        except ActivityError:
-            await workflow.execute_activity(
-                "close-run", run_id, schedule_to_close_timeout=limits.timeout
-            )
-            raise
+        while True:
+            try:
+                while await workflow.execute_activity(
+                    "run-stage",
+                    args=[run_id, stage],
+                    schedule_to_start_timeout=limits.timeout,
+                    start_to_close_timeout=limits.timeout,
+                    heartbeat_timeout=limits.heartbeat,
+                    retry_policy=ONCE,
+                ):
+                    stage += 1
+                return
+            except ActivityError:
+                # Only the store knows whether the worker died within a stage or between two.
+                following: int | None = await workflow.execute_activity(
+                    "close-run", run_id, schedule_to_close_timeout=limits.timeout
+                )
+                if following is None:
+                    raise
+                stage = following
+                await workflow.sleep(_PAUSE_SECONDS)
 
 
 @workflow.defn(name="seizu-chore")

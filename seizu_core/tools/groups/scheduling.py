@@ -1,31 +1,22 @@
-"""What the tools for scheduled queries and for scheduled chats do alike."""
+"""What the tools for scheduled queries, scheduled chats and workflows do alike."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from typing import Annotated, Any
+from collections.abc import Callable
+from itertools import islice
+from typing import Annotated
 
-from seizu_core.errors import (
-    GraphUnavailableError,
-    NotFoundError,
-    PermissionDeniedError,
-    UsageError,
-)
-from seizu_core.graph.cypher.guard import Guard
-from seizu_core.knowledge.vaults import effective_vaults
-from seizu_core.schedules.definitions import Schedule, ScheduledChat, ScheduledQuery
-from seizu_core.schedules.destinations import url_of
+from seizu_core.errors import NotFoundError, UsageError
+from seizu_core.schedules.definitions import Schedule, ScheduledChat
 from seizu_core.schedules.due import Trigger
 from seizu_core.schedules.history import described_run, forget, give_up
+from seizu_core.schedules.workflow import Workflow
 from seizu_core.store.diffs import diff_of
 from seizu_core.store.records import ConflictError, Record, Records, Write, checked_name, pick
-from seizu_core.store.runs import Run, Runs
-from seizu_core.store.sessions import Sessions, new_id
-from seizu_core.store.turns import Turns
+from seizu_core.store.runs import Runs
+from seizu_core.store.sessions import new_id
 from seizu_core.text import shorten, timestamp
 from seizu_core.tools.context import Edit, ToolContext
-from seizu_core.tools.evidence import masking_errors
-from seizu_core.tools.groups.review import review
+from seizu_core.tools.groups.scheduling_checks import checked, require_leave
+from seizu_core.tools.groups.scheduling_runs import in_brief, with_outputs
 from seizu_core.tools.groups.shapes import described, given, history
 from seizu_core.tools.groups.users import everyone
 from seizu_core.tools.tool import Json
@@ -35,11 +26,9 @@ When = Annotated[Json | None, "Such as {type: cron, cron: '0 9 * * *', timezone:
 Watches = Annotated[list[Json] | None, "Instead of schedule: {grouptype, syncedtype, groupid}."]
 Actions = Annotated[list[Json] | None, "{action_type: slack|webhook, action_config: {destination}}"]
 
-_WITHHELD = "Its cause is shown to those who may run queries."
-
 
 class Shelf:
-    """The schedules of one kind that the caller can see. Queries are shared, and chats are not."""
+    """The schedules of one kind that the caller can see. Only chats are not shared."""
 
     def __init__(self, context: ToolContext, kind: type[Schedule]) -> None:
         self._context = context
@@ -62,16 +51,16 @@ class Shelf:
 
     def runs(self, reference: str) -> Json:
         found = Runs(self._db).newest(self._readable(reference).id)
-        return {"runs": [self._described(run) for run in found]}
+        return {"runs": [in_brief(self._context, run) for run in found]}
 
     def run(self, reference: str, run_id: str) -> Json:
         record = self._readable(reference)
         for run in Runs(self._db).newest(record.id):
             if run_id in (run.id, str(run.number)):
-                return self._if_readable(described_run(self._db, run, outputs=True))
+                return with_outputs(self._context, run)
         raise NotFoundError(
             f"{record.name} has no run {shorten(run_id, 40)!r}.",
-            hint="`seizu schedules runs` lists those that are kept.",
+            hint=f"`seizu {self._kind.listed_by} runs` lists those that are kept.",
         )
 
     async def save(self, reference: str | None, comment: str, **fields: object) -> Edit:
@@ -81,7 +70,7 @@ class Shelf:
         if before and changes in ({}, {"enabled": False}):  # This can only make it do less.
             write = before.replacement(before.body | changes, comment)
             return Edit(f"Disable the {noun} {before.name}", [write], self._saved(write))
-        schedule, warnings = await self._checked(before, changes)
+        schedule, warnings = await checked(self._context, self._kind, before, changes)
         others = [r for r in self._visible() if not before or r.id != before.id]
         body = schedule.body() | {"name": checked_name(schedule.name, noun, others)}
         if sum(r.body["owner"]["id"] == schedule.owner.id for r in others) >= MOST_FOR_A_USER:
@@ -105,15 +94,16 @@ class Shelf:
     def start(self, reference: str) -> Edit:
         """The run has no more permissions than whoever asks for it, either."""
         record, runs = self._own(reference), Runs(self._db)
-        self._require_leave()
-        last = runs.latest(record.id)
-        if last and last.status == "running" and last.expires_at > timestamp():
+        trigger, last = Trigger(self._db, record), runs.current(record.id)
+        require_leave(self._context, trigger.schedule)
+        is_running = last and last.status == "running" and last.expires_at > timestamp()
+        if is_running and self._kind is not Workflow:
             raise ConflictError(f"{record.name} is running already.", hint="Wait for that run.")
 
         async def queue() -> Json:
-            if last and last.finished_at is None and last.expires_at <= timestamp():
+            if last and last.expires_at <= timestamp():
                 give_up(self._db, last)
-            run = Trigger(self._db, record).queue("manual", self._context.actor)
+            run = trigger.queue("manual", self._context.actor)
             run = run or runs.latest(record.id)  # One that is waiting to start will do.
             assert run
             return {"run": described_run(self._db, run)}
@@ -121,37 +111,6 @@ class Shelf:
         # An approval is for the schedule as it is shown, and lapses if that is changed.
         shown = diff_of([Write(f"run of {record.kind}", record.id, None, record.body)])
         return Edit(f"Run the {self._kind.noun} {record.name}", more_diff=shown, effect=queue)
-
-    async def _checked(self, before: Record | None, changes: Json) -> tuple[Schedule, list[str]]:
-        context, graphs = self._context, self._context.graphs
-        assert graphs, "every workspace offers its graphs"
-        self._require_leave()
-        at_hand = context.graph.graph.name if context.graph else None
-        body: Json = dict(before.body) if before else {"graph": at_hand}
-        if changes.get("schedule") or changes.get("watch_scans"):
-            body |= {"schedule": None, "watch_scans": []}
-        body |= changes | {"owner": self._kind.owned_by(context.actor)}
-        schedule = self._kind.parsed(body | {"graph": graphs.target(body["graph"])})
-        schedule.check()
-        for action in schedule.actions if "actions" in changes else ():
-            url_of(context.settings, action.action_config.destination)
-        if isinstance(schedule, ScheduledChat) and schedule.bypass_confirmations:
-            context.actor.require("chat:bypass_permissions", to="bypass confirmations")
-        reader = await graphs.reader(schedule.graph, lambda _: None)
-        if not isinstance(schedule, ScheduledQuery):
-            return schedule, []
-        Guard.of(context.settings).check(schedule.cypher)
-        with suppress(GraphUnavailableError), masking_errors(schedule.cypher, context.masker()):
-            await reader.check(schedule.cypher, schedule.values)  # It would fail at every run.
-            statement = ("The query", schedule.cypher, schedule.values)
-            return schedule, await review(replace(context, graph=reader), [statement])
-        return schedule, ["The graph cannot be reached, so the query was not checked."]
-
-    def _require_leave(self) -> None:
-        if self._kind is ScheduledChat and not self._context.settings.chat_enabled:
-            raise UsageError("No chat can be scheduled or run, since CHAT_ENABLED is false.")
-        for permission in self._kind.needs:
-            self._context.actor.require(permission, to=f"run a {self._kind.noun}")
 
     def _saved(self, write: Write) -> Callable[[], Json]:
         def result() -> Json:
@@ -167,36 +126,15 @@ class Shelf:
         actor, found = self._context.actor, self._records.latest()
         if everyones:
             actor.require("chat:schedule:read_all", to="see the scheduled chats of others")
-        is_shared = everyones or self._kind is ScheduledQuery
+        is_shared = everyones or self._kind is not ScheduledChat
         return [record for record in found if is_shared or record.body["owner"]["id"] == actor.id]
 
     def _own(self, reference: str) -> Record:
-        return pick(self._visible(), reference, self._kind.noun, "schedules")
+        return pick(self._visible(), reference, self._kind.noun, self._kind.listed_by)
 
     def _readable(self, reference: str) -> Record:
         sees_all = self._context.actor.can("chat:schedule:read_all")
         return (self._records.find(reference) if sees_all else None) or self._own(reference)
-
-    def _if_readable(self, run: Json) -> Json:
-        """Leave to see everyone's runs is no leave to read their vaults."""
-        context, session_id = self._context, run["thread_id"] or ""
-        own = Sessions(self._db, context.actor.id, vaults=context.actor.vaults)
-        if not own.holds(session_id) and (read := Turns(self._db).vaults_read(session_id)):
-            allowed = effective_vaults(self._db, context.actor, on_demo=True)
-            if read - {vault.id for vault in allowed}:
-                raise PermissionDeniedError("That run read a vault that you cannot.")
-        return run
-
-    def _described(self, run: Run) -> Json:
-        found = described_run(self._db, run)
-        for part in (found, *found["activities"]):
-            part["errors"] = self._shown(part["errors"])
-        return found
-
-    def _shown(self, errors: Sequence[Any]) -> list[Json]:
-        """An engine's message may quote the value that it failed on."""
-        may_see = self._context.actor.can("query:execute")
-        return [dict(error) | ({} if may_see else {"message": _WITHHELD}) for error in errors]
 
     def _describer(self) -> Callable[[Record], Json]:
         names = {user.id: user.name for user in everyone(self._context)}
@@ -204,15 +142,16 @@ class Shelf:
         def describe(record: Record) -> Json:
             trigger, runs = Trigger(self._db, record), Runs(self._db).newest(record.id)
             due, owner = trigger.due_at(), trigger.schedule.owner.id
-            errors = [dict(e, at=run.created_at) for run in runs for e in self._shown(run.errors)]
+            failed = (in_brief(self._context, run) for run in runs if run.errors)
+            errors = (dict(e, at=run["created_at"]) for run in failed for e in run["errors"])
             return described(record) | {
                 "kind": record.kind,
                 "owner": names.get(owner, owner),
                 "owner_id": owner,
                 "next_run_at": due and timestamp(due),
                 "problem": trigger.problem,
-                "last_run": self._described(runs[0]) if runs else None,
-                "last_errors": errors[:5],
+                "last_run": in_brief(self._context, runs[0]) if runs else None,
+                "last_errors": [*islice(errors, 5)],
             }
 
         return describe

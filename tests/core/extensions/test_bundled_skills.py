@@ -65,7 +65,7 @@ class Steps:
 
 def test_the_plugin_is_read_with_no_warning():
     assert PACKAGE.warnings == []
-    assert len(SKILLS) == 5
+    assert len(SKILLS) == 6
     assert all(skill.triggers and skill.aliases and skill.parameters for skill in SKILLS.values())
     names = [name for skill in SKILLS.values() for name in (skill.name, *skill.aliases)]
     assert len(set(names)) == len(names)
@@ -131,6 +131,15 @@ async def test_cve_impact(demo_client):
     assert ("payments-api-0", ["larkspur-payment-records"]) in to_data
     to_node = await steps.tool("attack_paths__exposed_privileged_vulnerable_pods", "pod")
     assert "payments-api-0" in to_node
+    assert not steps.left
+
+
+async def test_cve_repo_report(demo_client):
+    steps = Steps(demo_client, "cve-repo-report")
+    assert await steps.block(0, "cve", repo="larkspur/payments-api") == ["CVE-2021-44228"]
+    affected = await steps.tool("vulnerabilities__cve_impact", "name", cve="CVE-2021-44228")
+    assert "prod-eks/payments/payments-api-0" in affected
+    assert await steps.oldest_source() == "legacy"
     assert not steps.left
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from seizu_cli.commands.schedules_found import Found
 from seizu_core import load_settings
 from seizu_core.access.users import Identity
 from seizu_core.graph.embedded.library import GraphLibrary
@@ -44,9 +45,18 @@ class Office:
         usual = {"name": name, "prompt": "Which buckets are public?", "schedule": HOURLY}
         return await self.does("scheduled_chats__create", **usual | more)
 
+    async def workflow(self, *stages, name="W", **more):
+        """A stage is a list of activities, or one alone."""
+        listed = [{"activities": each if isinstance(each, list) else [each]} for each in stages]
+        return await self.does("workflows__create", name=name, stages=listed, **more)
+
+    async def adopt(self, name="new-critical-cves", **more):
+        template = (await self.does("workflows__get", workflow_id=name))["template"]
+        return await self.does("workflows__create", **template | more)
+
     async def on(self, made, verb, **more):
-        group = "scheduled_chats" if made["kind"] == "scheduled_chat" else "scheduled_queries"
-        return await self.does(f"{group}__{verb}", **{f"{made['kind']}_id": made["id"]}, **more)
+        found = Found(made)
+        return await self.does(found.tool(verb), **found.key, **more)
 
     async def runs(self, made):
         return (await self.on(made, "list_runs"))["runs"]

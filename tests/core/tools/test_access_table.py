@@ -23,6 +23,7 @@ NEW_TOOL = {"tool_id": "more", "description": "More.", "cypher": COUNT}
 ZIP = {"package_base64": packed(plugin_files("other"))}
 QUERY, CHAT, RUN = {"scheduled_query_id": "Count"}, {"scheduled_chat_id": "Daily"}, {"run_id": "1"}
 HOURLY = {"schedule": {"type": "hourly", "interval_hours": 1}}
+FLOW, STAGES = {"workflow_id": "Flow"}, {"stages": [{"activities": [{"type": "log"}]}]}
 VAULT, RECORD, TRASHED = {"vault": "team"}, {"record": ""}, {"record": ""}
 TOKEN = {"token_id": "0123456789ab"}
 
@@ -97,6 +98,12 @@ READS = {
     "scheduled_chats__get_version": (VIEWER, CHAT | FIRST),
     "scheduled_chats__list_runs": (VIEWER, CHAT),
     "scheduled_chats__get_run": (VIEWER, CHAT | RUN),
+    "workflows__list": (VIEWER, {}),
+    "workflows__get": (VIEWER, FLOW),
+    "workflows__list_versions": (VIEWER, FLOW),
+    "workflows__get_version": (VIEWER, FLOW | FIRST),
+    "workflows__list_runs": (VIEWER, FLOW),
+    "workflows__get_run": (EDITOR, FLOW | RUN),
 }
 CHANGES = {
     "orgs__create": (ADMIN, {"name": "blue"}),
@@ -155,12 +162,16 @@ CHANGES = {
     "scheduled_chats__update": (EDITOR, CHAT | {"prompt": "What else?"}),
     "scheduled_chats__delete": (EDITOR, CHAT),
     "scheduled_chats__run": (EDITOR, CHAT),
+    "workflows__create": (ADMIN, {"name": "New"} | STAGES),
+    "workflows__update": (ADMIN, FLOW | {"budget_usd": 1}),
+    "workflows__delete": (ADMIN, FLOW),
+    "workflows__run": (ADMIN, FLOW),
 }
 TABLE = READS | CHANGES
 NOT_IN_CHAT = {
     *("reports__run", "reports__preview", "reports__import", "audit__list"),
     *("toolsets__export", "toolsets__import", "toolsets__restore_tool"),
-    *("users__create", "users__update", "scheduled_queries__get_run"),
+    *("users__create", "users__update", "scheduled_queries__get_run", "workflows__get_run"),
     *(
         name
         for name in TABLE
@@ -216,6 +227,8 @@ async def reset(agent, home, monkeypatch):
         ("scheduled_queries__run", QUERY),
         ("scheduled_chats__create", {"name": "Daily", "prompt": "What is new?"} | HOURLY),
         ("scheduled_chats__run", CHAT),
+        ("workflows__create", {"name": "Flow"} | STAGES),
+        ("workflows__run", FLOW),
         ("orgs__create", {"name": "red"}),
         ("vaults__create", {"name": "team"}),
     ]:

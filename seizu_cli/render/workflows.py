@@ -1,0 +1,46 @@
+"""Workflows and their runs as text."""
+
+from seizu_cli.output import note, remark, say
+from seizu_cli.render import schedules
+from seizu_cli.render.rows import print_rows
+from seizu_cli.render.schedules import Json
+from seizu_core.text import dollars
+
+
+def print_workflows(workflows: list[Json], as_json: bool) -> None:
+    empty = "No workflows yet. Try `seizu workflows create FILE`."
+    schedules.print_schedules(workflows, as_json, empty, with_kind=False)
+
+
+def print_workflow(workflow: Json, definition: Json) -> None:
+    from seizu_core.yaml_text import as_yaml
+
+    facts = {
+        "Budget": f"{dollars(workflow['budget_usd'])} a run",
+        "Starts": ", ".join(definition.get("trigger_workflows", ())),
+    }
+    parts = (workflow["description"].strip(), as_yaml({"stages": definition["stages"]}).rstrip())
+    schedules.print_facts(workflow, facts, "\n\n".join(filter(None, parts)))
+
+
+def print_run(run: Json, name: str = "") -> None:
+    for activity in run["activities"]:
+        output = activity["output"] or {}
+        label = activity["name"].partition(":")[0]
+        line = f"{label}: {activity['status']}. {activity['summary']}".rstrip()
+        if activity["status"] in ("partial", "budget_exhausted"):
+            remark("Warning", line)
+        else:
+            say(line)
+        if "answer" in output:
+            schedules.print_answer(output)
+        elif output.get("rows"):
+            print_rows(output["columns"], output["rows"])
+        for warning in output.get("warnings", ()):
+            closest = ", ".join(warning["suggestions"])
+            remark("Warning", warning["message"] + f" Closest: {closest}" * bool(closest))
+        if "report_id" in output.get("columns", ()) and output["rows"]:
+            note("`seizu reports show ID` draws a report.")
+    for error in run["errors"]:
+        remark("Error", error["message"])
+    note(f"{name}{' · ' * bool(name)}{schedules.run_line(run)}")

@@ -1,0 +1,60 @@
+"""Saves a session's answer as a repo's report. Seizu does this itself, so no model writes one."""
+
+from typing import Any
+
+from seizu_core.errors import ActionDeniedError
+from seizu_core.graph.cypher.lexer import parameters_of
+from seizu_core.reports.shelf import Reports
+from seizu_core.results import Evidence, TurnResult
+from seizu_core.store.records import named
+from seizu_core.store.schedule_notes import digest
+from seizu_core.text import cut_in_middle, shorten, timestamp, visible
+from seizu_core.turns.local import LocalClient
+from seizu_core.workflows.plan import Task
+
+_MOST_PANELS = 20
+_MOST_CHARS = 50_000
+
+
+async def save_report(task: Task, repo: str, result: TurnResult) -> dict[str, Any]:
+    """Whoever saved the workflow asked for the private report. Others rely on a public one."""
+    guest, name = task.guest, _name(repo)
+    reports = Reports(guest.database, guest.actor())
+    exists = named((report.record for report in reports.all()), name)
+    if exists and reports.get(name).filing.scope == "public":
+        change = f"Save a version of the public report {name}"
+        if not task.may_bypass:
+            guest.log("refusal", "reports__import", change, result.session_id)
+            raise ActionDeniedError(
+                "Its report is public, so a new version needs an approval.",
+                hint="Make it private, or give the workflow bypass_confirmations.",
+            )
+        guest.log("bypass", "reports__import", change, result.session_id)
+    origin = f"Run {task.run.number} of the workflow {task.plan.name}, session {result.session_id}"
+    arguments = {"config": _definition(name, result), "comment": origin}
+    return await LocalClient(guest.settings, workspace=guest).call("reports__import", arguments)
+
+
+def _name(repo: str) -> str:
+    """Two repos must not share a report because their names were made to fit."""
+    plain = shorten(visible(repo), 150)
+    return f"CVE findings: {plain}" + f" ({digest(repo)[:6]})" * (plain != repo)
+
+
+def _definition(name: str, result: TurnResult) -> dict[str, Any]:
+    written = f"A model wrote this on {timestamp()[:10]}, in session {result.session_id}."
+    remarks = (f"**{heading}:** {text}" for heading, text in result.remarks())
+    text = "\n\n".join([cut_in_middle(result.answer, _MOST_CHARS), *remarks, f"*{written}*"])
+    analysis = {"type": "markdown", "markdown": text.replace("{%", "{ %")}  # Else a variable.
+    queries = [each for each in result.evidence if each.query and each.detail is None]
+    cited = {citation.evidence for citation in result.citations}
+    kept = sorted(queries, key=lambda each: each.id not in cited)[:_MOST_PANELS]
+    panels = [_panel(each) for each in queries if each in kept]
+    rows = [{"name": "Analysis", "panels": [analysis]}]
+    return {"name": name, "rows": [*rows, {"name": "Its queries, run now", "panels": panels}]}
+
+
+def _panel(evidence: Evidence) -> dict[str, Any]:
+    cypher = (evidence.query or "").strip()
+    params = [{"name": n, "value": evidence.params.get(n)} for n in parameters_of(cypher)]
+    return {"type": "table", "caption": evidence.id, "cypher": cypher, "params": params}
