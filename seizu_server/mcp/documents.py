@@ -1,5 +1,6 @@
 """`search` and `fetch`: two of the knowledge tools, in the shape that connectors expect."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from mcp import types
@@ -40,7 +41,7 @@ async def _fetch(context: ToolContext, id: str) -> types.CallToolResult:
     return reply(_named(first) | {"text": "\n\n".join(parts), "metadata": metadata}, found.images)
 
 
-_ALIASES = {
+_ALIASES: dict[str, tuple[Callable[..., Awaitable[types.CallToolResult]], Json]] = {
     "search": (_search, schema_of(results="array")),
     "fetch": (
         _fetch,
@@ -59,10 +60,8 @@ def alias_of(tool: types.Tool) -> types.Tool | None:
 
 
 async def call_alias(context: ToolContext, name: str, arguments: Json) -> types.CallToolResult:
-    function = _search if name == "search" else _fetch
-    return await function(
-        context, *checked_arguments(spec_of(name, function, 1), arguments).values()
-    )
+    function, _ = _ALIASES[name]
+    return await function(context, **checked_arguments(spec_of(name, function, skip=1), arguments))
 
 
 async def _read(context: ToolContext, verb: str, **given: object) -> tuple[Evidence, list[Json]]:

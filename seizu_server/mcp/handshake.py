@@ -37,21 +37,21 @@ class Exchange:
         self._message: dict[str, Any] = message if isinstance(message, dict) else {}
         self._session = headers.get(_SESSION, "")
         self._send = send
-        self._has_begun = asyncio.Event()
+        self.has_begun = asyncio.Event()
         self.takes_forms = self._session.startswith(_TAKES_FORMS)
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start" and (session := self._new_session()):
             MutableHeaders(scope=message)[_SESSION] = session
         await self._send(message)
-        self._has_begun.set()
+        self.has_begun.set()
 
     async def ask(self, asked: Confirmation) -> None:
         """On this call's stream, where each write of the SDK is a whole event."""
         params = form_for(asked).model_dump(by_alias=True, exclude_none=True, exclude={"mode"})
         request = {"id": _APPROVE + asked.id, "method": "elicitation/create", "params": params}
         event = f"event: message\r\ndata: {compact_json({'jsonrpc': '2.0'} | request)}\r\n\r\n"
-        await self._has_begun.wait()
+        await self.has_begun.wait()
         await self._send({"type": "http.response.body", "body": event.encode(), "more_body": True})
 
     def take_reply(self, control: Control) -> None:

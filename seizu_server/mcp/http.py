@@ -36,8 +36,14 @@ async def serve(server: Server, request: Request, send: Send) -> None:
     manager = StreamableHTTPSessionManager(
         create_server(caller), stateless=True, max_request_body_size=len(body) + 1
     )
-    async with manager.run():
-        await manager.handle_request(request.scope, replaying(body, request.receive), exchange.send)
+    receive = replaying(body, request.receive)
+    try:
+        async with manager.run():
+            await manager.handle_request(request.scope, receive, exchange.send)
+    except asyncio.CancelledError:  # Only a shutdown does that, and uvicorn would log a fault.
+        if not exchange.has_begun.is_set():
+            raise ServerUnavailableError("The server is stopping.", hint="Try again.") from None
+        await send({"type": "http.response.body"})
 
 
 class _Visitor(Caller):

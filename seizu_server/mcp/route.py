@@ -37,7 +37,7 @@ def routes_of(server: Server) -> list[Route]:
     if not settings.mcp_enabled:
         return []
     described = [Route(path, metadata) for path in METADATA_PATHS if settings.oidc_issuer]
-    return [Route(PATH, _Endpoint(server), methods=["POST"]), *described]
+    return [_Endpoint(server).route, *described]
 
 
 def challenge(settings: Settings, request: Request) -> str:
@@ -55,11 +55,12 @@ def _base_url(settings: Settings, request: Request) -> str:
 
 class _Endpoint:
     def __init__(self, server: Server) -> None:
+        self.route = Route(PATH, self, methods=["POST"])
         self._server = server
         self._origins = server.settings.mcp_allowed_origins.lower().replace(",", " ").split()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
+        request, scope["route"] = Request(scope, receive), self.route  # For the log and metrics.
         # Not even the server's own, which a page can have by rebinding its name.
         if (origin := request.headers.get("origin")) and origin.lower() not in self._origins:
             raise PermissionDeniedError(

@@ -7,6 +7,7 @@ from typing import TextIO
 import anyio
 from mcp.server.stdio import stdio_server
 
+from seizu_core.graph.targets import DEMO
 from seizu_core.settings import Settings
 from seizu_core.turns.workspace import Workspace
 from seizu_server.logs import log_to_stderr
@@ -20,7 +21,9 @@ async def serve(settings: Settings) -> None:
     wire, workspace = _take_stdout(), Workspace(settings)
     try:
         workspace.actor()  # A wrong role or graph fails now, where the client shows why.
-        workspace.target(None)
+        target = workspace.target(None)
+        if target != DEMO and "://" not in target:  # Those two may be too slow for a start.
+            await workspace.reader(target, lambda _: None)
         workspace.start_tracing()
         server = create_server(Caller(workspace))
         async with stdio_server(stdout=anyio.wrap_file(wire)) as (reading, writing):

@@ -24,6 +24,8 @@ BODIES = {
     r"/fork$": {"through_turn": 1, "title": "t"},
     r"/sessions/\{thread_id\}$": {"title": "t"},
     r"/decision$": {"decision": "approved"},
+    r"/response$": {"action": "decline"},
+    r"/workflows(/\{\w+\})?$": {"name": "w", "stages": [{"activities": [{"type": "log"}]}]},
     r"/restore$": {"version": 1},
     r"/model-profiles(/\{profile_id\})?$": PROFILE,
     r"/queries": {"query": PUBLIC},
@@ -94,7 +96,8 @@ def test_every_route_refuses_no_token_a_wrong_user_and_a_low_role(alone, provide
     assert len(ana.history(turn)) == 2
     for tool in registered_tools():
         path = f"/tools/{tool.spec.name}/call"
-        assert callers["no permission"].post(path, json={}).status_code == 403, path
+        refusal = 400 if tool.spec.name.startswith("sandbox__") else 403  # Only a chat has those.
+        assert callers["no permission"].post(path, json={}).status_code == refusal, path
         assert ana.post(path, json={}).status_code < 500, path
 
 

@@ -14,6 +14,7 @@ from tests.support.mcp_clients import DISMISSED, GENERATIONS, NO, YES, User, ove
 from tests.support.vaults import KEYS, encoded
 from tests.support.waiting import wait_until
 
+SKILL = "security_graph__internet_exposure"
 METADATA = "/.well-known/oauth-protected-resource/mcp"
 
 
@@ -26,7 +27,8 @@ async def test_any_server_can_take_any_request(deployment, provider):
         async with over_http(api.token, *urls, mode=mode, user=user) as host:
             assert "ask" in await host.names()
             assert (await host.gets("graph__query", query=PUBLIC))["rows"] == PUBLIC_ROWS
-            assert (await host.get_prompt((await host.list_prompts()).prompts[2].name)).messages
+            assert SKILL in [prompt.name for prompt in (await host.list_prompts()).prompts]
+            assert (await host.get_prompt(SKILL)).messages
             await host.gets("spaces__create", name=f"{mode} 1")
             assert f"+name: {mode} 1" in user.shown[0]
             assert "Not today." in (await host.is_refused("spaces__create", name=mode))["message"]
@@ -138,6 +140,7 @@ async def test_the_door_is_the_same_and_leads_to_the_issuer(alone):
     assert [post(Origin=each).status_code for each in ("app://editor", url)] == [200, 403]
     assert [post(body=each).status_code for each in ("x" * 2000, [], {"id": []})] == [413, 400, 400]
     assert api.get(f"{url}/mcp").status_code == 405
+    assert "POST /mcp 403" in alone.server.log
 
     async def slowly():
         await asyncio.sleep(1.1)

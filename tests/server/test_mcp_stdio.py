@@ -79,6 +79,8 @@ def test_stdout_has_only_frames_and_the_server_extra_is_not_loaded(seizu, tmp_pa
     assert [line.split()[0] for line in ran.err.splitlines()] == ["printed", "written", "printed"]
 
 
-def test_with_a_server_it_names_the_endpoint(seizu):
+def test_a_wrong_set_up_is_named_before_any_frame(seizu):
+    unknown = seizu("mcp", "--graph", "nope")
+    assert (unknown.code, "nope" in unknown.err) == (2, True)
     ran = seizu("--server", "https://seizu.example/", "mcp")
     assert (ran.code, ran.out, "https://seizu.example/mcp " in ran.err) == (2, "", True)
