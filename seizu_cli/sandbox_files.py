@@ -10,7 +10,7 @@ from seizu_core.text import counted, visible
 
 def bare_name(path: str) -> str:
     """With no folder or drive, by either system's rules."""
-    return PureWindowsPath(path).name
+    return PureWindowsPath(path.rpartition("/")[2]).name
 
 
 def destination(typed: str, path: str) -> Path:

@@ -51,8 +51,6 @@ class InputDialog(Guarded[bool]):
         self._message = VerticalScroll(classes="message", can_focus=False)
         self._fields = VerticalScroll(*self._views, classes="fields", can_focus=False)
         self._fields.display, self._fields.disabled = bool(self._views), True
-        self._problem = Static(classes="problem")
-        self._problem.display = False
         self._is_busy = False
         self.set_class(bool(self._views), "filled-in")
 
@@ -67,7 +65,6 @@ class InputDialog(Guarded[bool]):
             yield Static(Content.assemble("Host ", host), classes="host")
         yield self._fields
         yield Static(literal(caution(asked), "$warning"), classes="caution")
-        yield self._problem
 
     def on_mount(self) -> None:
         self.watch(self._message, "scroll_y", self._show_keys)
@@ -121,9 +118,9 @@ class InputDialog(Guarded[bool]):
     async def _finish(self, action: Action, content: Mapping[str, Any] | None) -> None:
         try:
             await self._send(action, content)
-        except Exception as error:
-            self._problem.update(literal(explain(error), most=200))
-            self._problem.display, self._is_busy = True, False
+        except Exception as error:  # The values stay, for another try.
+            self._is_busy = False
+            self.app.tell(explain(error), "error")
         else:
             self.answer(True)
 

@@ -56,7 +56,7 @@ def _inputs(desk: Desk, review_key: str) -> Iterator[Content]:
         yield _banner("Expired", "$warning", what)
     where = "" if here else ", in another session"
     if waiting := pending(asked := here or desk.inputs.open):
-        what = f"{request_title(waiting[0])}{where}, until {when(waiting[0].expires_at)}"
+        what = request_title(waiting[0]) + (where or f", until {when(waiting[0].expires_at)}")
         yield _banner("Input", "$warning", f"{what}. {review_key} to answer.")
     elif asked:
         what = f"Your answer to {asked[0].server} is not delivered yet{where}"

@@ -25,9 +25,9 @@ async def do_inputs(bench: Bench) -> None:
         if not (asked := desk.inputs.open_in(desk.chat.session_id) or desk.inputs.open):
             bench.app.tell("No server waits for your input.")
             return
-        # Also if it is this one, since another process may have paused it.
-        await bench.show(chat := desk.chat_of(await desk.client.session(asked[0].session_id)))
-        await _answer_all(bench, chat)
+        if not any(log.waits_for(asked[0].id) for log in desk.chat.logs[-1:]):
+            await bench.show(desk.chat_of(await desk.client.session(asked[0].session_id)))
+        await _answer_all(bench, desk.chat)
     finally:
         bench.is_reviewing = False
 
