@@ -11,7 +11,7 @@ from seizu_core.errors import InputFileError
 _KEPT_IF_ABSENT = ("enabled", "graph")
 _IN_ORDER = (
     *("name", "description", "enabled", "graph", "schedule", "watch_scans"),
-    *("budget_usd", "bypass_confirmations", "trigger_workflows"),
+    *("budget_usd", "bypass_confirmations", "trigger_workflows", "stages"),
 )
 
 
@@ -52,12 +52,7 @@ def definition_of(saved: dict[str, Any]) -> dict[str, Any]:
     known = call("workflows__list")["workflows"] if saved["trigger_workflows"] else ()
     names = {each["id"]: each["name"] for each in known}
     named = saved | {"trigger_workflows": [names.get(i, i) for i in saved["trigger_workflows"]]}
-    fields = {name: named[name] for name in _IN_ORDER if named[name] or name == "enabled"}
-    stages = [
-        {"activities": [{k: v for k, v in each.items() if v} for each in stage["activities"]]}
-        for stage in saved["stages"]
-    ]
-    return fields | {"stages": stages}
+    return {name: named[name] for name in _IN_ORDER if named[name] or name == "enabled"}
 
 
 def id_of_namesake(name: str) -> str | None:

@@ -87,6 +87,10 @@ class Workflow(Schedule):
                 taken.add(output := each.output or next(n for n in names if n not in taken))
                 yield Placed(number, keys, each.type, each.input, output, parameters)
 
+    def body(self) -> dict[str, Any]:
+        stages = [stage.model_dump(exclude_none=True) for stage in self.stages]
+        return super().body() | {"stages": stages}
+
     def check(self) -> None:
         if self.schedule and self.watch_scans:
             raise FlawError((), "it has both schedule and watch_scans", "Keep one.")

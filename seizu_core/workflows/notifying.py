@@ -50,7 +50,8 @@ async def notify(task: Task) -> Done:
     with guest.database.transaction():
         if Runs(guest.database).find(run.id):  # Else the schedule was deleted meanwhile.
             task.note.write(told)
-    return Done(summary=f"Notified {name}.")
+    # With no server there is no log, so the run keeps the entry too.
+    return Done(summary=f"Notified {name}.", output=None if url else {"logged": payload})
 
 
 def failures_before(task: Task) -> list[Done]:

@@ -20,7 +20,6 @@ from seizu_core.workflows.sessions import LEAST_USD, Ask, converse, session_cap
 
 COLUMNS = ["repo", "status", "is_new", "report_id", "version", "thread_id", "error"]
 _PROMPT = "Its input `repo` is the repo in the piped data."
-_NO_EVIDENCE = "no_evidence"
 
 
 @dataclass
@@ -30,13 +29,15 @@ class _Repo:
     """From earlier runs: the `handled` rows, the report's id and version, and when `tried`."""
     rows: list[dict[str, Any]] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
+    is_new: bool = True
     status: str = "left_out"
     session_id: str | None = None
     error: Remark | None = None
 
-    @property
-    def is_new(self) -> bool:
-        return not (self.keys and self.keys.issubset(self.known.get("handled", ())))
+    def row(self) -> list[Any]:
+        report = [self.known.get(name) for name in ("report_id", "version")]
+        error = self.error and self.error.message
+        return [self.name, self.status, self.is_new, *report, self.session_id, error]
 
 
 async def report_on_repos(task: Task) -> Done:
@@ -54,6 +55,9 @@ class _Round:
         self._nameless = 0
         for row in source.rows:
             self._add(row)
+        for repo in self._repos.values():
+            if repo.keys and repo.keys.issubset(repo.known.get("handled", ())):
+                repo.is_new, repo.status = False, "success"
         # Those that were tried in vain come last, so that they cannot keep out the others.
         new = (repo for repo in self._repos.values() if repo.is_new)
         self._new = sorted(new, key=lambda repo: repo.known.get("tried", 0))
@@ -109,12 +113,11 @@ class _Round:
         ask = Ask(_PROMPT, compact_json(data), title, budget, number=number)
         result = await converse(self._task, self._given, ask)
         repo.session_id, repo.status = result.session_id, result.outcome
-        bare = [caveat for caveat in result.caveats if caveat.code == _NO_EVIDENCE]
         if result.outcome != "success":
             why = " ".join(each.message for each in result.errors or result.caveats)
             code = result.errors[0].code if result.errors else result.outcome
             repo.error = Remark(code=code, message=shorten(why or "It is not complete.", 500))
-        elif bare or not result.answer:
+        elif not (result.answer and any(each.query for each in result.evidence)):
             raise SeizuError("The answer rests on no query of the graph, so it was not saved.")
         else:
             saved = await save_report(self._task, repo.name, result)
@@ -156,12 +159,6 @@ class _Round:
             for r in new
             if r.error
         ]
-        output = {"columns": COLUMNS, "rows": [*map(self._row, self._repos.values())]}
+        output = {"columns": COLUMNS, "rows": [repo.row() for repo in self._repos.values()]}
         summary = " ".join(part for part in parts if isinstance(part, str) and part)
         return Done(status=status, summary=summary, errors=errors, output=output)
-
-    def _row(self, repo: _Repo) -> list[Any]:
-        is_new = any(repo is each for each in self._new)
-        report = [repo.known.get(name) for name in ("report_id", "version")]
-        status, error = repo.status if is_new else "success", repo.error and repo.error.message
-        return [repo.name, status, is_new, *report, repo.session_id, error]

@@ -1,12 +1,13 @@
 """A headless session of the agent, as part of a run."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from seizu_core.errors import UsageError
 from seizu_core.hosting.admission import admit
 from seizu_core.messages import ToolMessage
-from seizu_core.results import Outcome, Remark, TurnResult
+from seizu_core.results import Remark, TurnResult
 from seizu_core.schedules.activity_types import Sessions
 from seizu_core.settings import Settings
 from seizu_core.store.runs import Runs
@@ -75,24 +76,25 @@ async def converse(task: Task, given: Sessions, ask: Ask) -> TurnResult:
             for e in result.errors
         ]
         result = result.model_copy(update={"errors": errors})
-    caveats = [*result.caveats]
     turn = guest.turns.latest(job.session_id)
-    if skill and result.answer and turn and not _has_loaded(turn, skill):
-        caveats.append(Remark(code="skill_unused", message=f"The model did not load {skill}."))
-    judged = {"session_id": job.session_id, "caveats": caveats}
-    return result.model_copy(update=judged | {"outcome": _outcome(result.outcome, caveats)})
+    gaps = [*_gaps(guest.settings, turn, skill, ask.rows)] if turn and result.answer else []
+    # The model may say that rows were cut, but one beyond the cut would never be news.
+    cuts = ("truncated", *["context_cut"] * bool(ask.rows))
+    is_short = gaps or any(caveat.code in cuts for caveat in result.caveats)
+    outcome = "partial" if result.outcome == "success" and is_short else result.outcome
+    judged = {"session_id": job.session_id, "outcome": outcome, "caveats": [*result.caveats, *gaps]}
+    return result.model_copy(update=judged)
 
 
-def _outcome(outcome: Outcome, caveats: list[Remark]) -> Outcome:
-    """The model may say that rows were cut, but one beyond the cut would never be news."""
-    is_short = any(caveat.code in ("truncated", "skill_unused") for caveat in caveats)
-    return "partial" if outcome == "success" and is_short else outcome
+def _gaps(settings: Settings, turn: StoredTurn, skill: str | None, rows: str) -> Iterator[Remark]:
+    if skill and not _has_loaded(turn, skill):
+        yield Remark(code="skill_unused", message=f"The model did not load {skill}.")
+    if turn.plan and len(rows) > settings.chat_orchestrator_dependency_context_max_chars:
+        yield Remark(code="context_cut", message="The plan was made from a part of the input.")
 
 
 def _has_loaded(turn: StoredTurn, skill: str) -> bool:
     said = (message for messages in turn.conversations.values() for message in messages)
-    return any(skill in step.skills for step in turn.plan) or any(
-        isinstance(m, ToolMessage) and m.tool == "skills__load" and not m.is_error
-        for m in said
-        if skill in getattr(m, "content", "")
-    )
+    loads = (m for m in said if isinstance(m, ToolMessage) and m.tool == "skills__load")
+    is_planned = any(skill in step.skills for step in turn.plan)
+    return is_planned or any(skill in load.content and not load.is_error for load in loads)

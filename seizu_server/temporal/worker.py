@@ -50,6 +50,8 @@ async def work(settings: Settings, steps_only: bool = False) -> None:
                     workflow_runner=UnsandboxedWorkflowRunner(),
                     max_concurrent_activities=settings.temporal_max_concurrent_activities,
                     max_heartbeat_throttle_interval=timedelta(seconds=beat),
+                    # How long a workflow waits for the worker that had it, which may be dead.
+                    sticky_queue_schedule_to_start_timeout=timedelta(seconds=max(beat, 1)),
                     graceful_shutdown_timeout=timedelta(seconds=settings.seizu_shutdown_seconds),
                     disable_eager_activity_execution=True,  # It would keep steps on one worker.
                 )

@@ -95,6 +95,16 @@ async def test_a_doubtful_input_is_never_an_all_clear(
     assert not any(piped(request)["complete"] for request in provider.requests)
 
 
+async def test_an_answer_from_a_part_of_its_input_is_partial(office_with, provider):
+    provider.always(Reply("All is well."))
+    office = await office_with(chat_llm_context_window_tokens=16_000)
+    many = query(
+        "UNWIND range(1, 200) AS n RETURN n, $text AS text", parameters={"text": "a b " * 200}
+    )
+    run = await office.run(await office.workflow(many, chat("rows")))
+    assert by_name(run) == {"rows": "success", "chat": "partial"}
+
+
 async def test_no_rows_cost_nothing(office, provider, receiver):
     made = await office.workflow(query("UNWIND [] AS x RETURN x"), chat("rows"), hook("chat"))
     run = await office.run(made)
