@@ -33,8 +33,8 @@ def list_(as_json: options.Json = False) -> None:
             "id": server.name,
             "description": server.description,
             "transport": server.transport,
-            # Not its arguments, which often hold a key.
-            "address": shown_setting(server.command or server.url),
+            # Not its arguments or its path, which often hold a key.
+            "address": server.command or shown_setting("/".join(server.url.split("/")[:3])),
             "identity": "user" if server.header_mappings else "machine",
             "enabled": server.enabled and settings.mcp_external_enabled,
         }
@@ -51,7 +51,7 @@ def tools(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The server.")],
     as_json: options.Json = False,
 ) -> None:
-    """Connect to a server, and show its tools and which of them need an approval."""
+    """Show a server's tools, and which of them need an approval."""
     import asyncio
 
     from seizu_cli.render.rows import print_listing

@@ -1,5 +1,6 @@
 """The external servers of one caller, and the ext__* tools that they are known to have."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from seizu_core.access.users import known_of
@@ -10,7 +11,7 @@ from seizu_core.extensions.external.remote import Remote, refresh_all
 from seizu_core.extensions.search import SearchIndex
 from seizu_core.text import compact_json
 from seizu_core.tools.context import ToolContext
-from seizu_core.tools.external_calls import PERMISSION, as_tool, login_tool, with_login_hint
+from seizu_core.tools.external_calls import PERMISSION, as_tool, login_tool, offering_login
 from seizu_core.tools.tool import Json, Tool
 
 _MOST_NAMED = 60
@@ -21,6 +22,7 @@ class ExternalTools:
         """A role that may use none of them has none, and so can start none."""
         settings, actor = context.settings, context.actor
         servers = configured_servers(settings) if actor.can(PERMISSION, "chat:tools:call") else []
+        self._context = context
         self.remotes = [
             Remote(server, settings, lambda: known_of(context.database, actor))
             for server in servers
@@ -51,11 +53,11 @@ class ExternalTools:
         remote = self._owner(name)
         if remote is None or remote.known.failure is None:
             return None
-        return with_login_hint(remote, remote.known.failure)
+        return offering_login(self._context, remote, remote.known.failure)
 
     def meant_by(self, text: str) -> list[Remote]:
         """Those that it names, or else whose description it shares a word with."""
-        if named := [r for r in self.remotes if r.server.name.casefold() in text.casefold()]:
+        if named := [r for r in self.remotes if _names(text, r.server.name)]:
             return named
         wording = {
             r.prefix: ([r.server.name.replace("_", " ")], list[str](), r.server.description)
@@ -89,6 +91,10 @@ class ExternalTools:
 
     def _owner(self, name: str) -> Remote | None:
         return next((remote for remote in self.remotes if remote.owns(name)), None)
+
+
+def _names(text: str, server: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![a-z0-9]){re.escape(server)}(?![a-z0-9])", text))
 
 
 async def _list(remotes: Iterable[Remote]) -> None:

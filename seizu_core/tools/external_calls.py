@@ -31,9 +31,7 @@ def as_tool(remote: Remote, name: str) -> Tool:
             try:
                 return await remote.call(name, given, context.answered, is_approved=asks)
             except LoginNeededError as refusal:
-                if context.conversation:
-                    context.conversation.disclose([remote.prefix + AUTHENTICATE])
-                raise with_login_hint(remote, refusal) from None
+                raise offering_login(context, remote, refusal) from None
 
         async def effect() -> Json:
             return {"result": in_brief(await value(), context)}
@@ -69,10 +67,12 @@ def login_tool(remote: Remote) -> Tool:
     return Tool(spec, run, (PERMISSION,), "read")
 
 
-def with_login_hint(remote: Remote, failure: ExternalError) -> ExternalError:
-    """For the model."""
+def offering_login(context: ToolContext, remote: Remote, failure: ExternalError) -> ExternalError:
+    """After a 401 the model is shown the login tool, and told to call it."""
     if not isinstance(failure, LoginNeededError):
         return failure
+    if context.conversation:
+        context.conversation.disclose([remote.prefix + AUTHENTICATE])
     return LoginNeededError(failure.message, hint=f"Call {remote.prefix}{AUTHENTICATE}.")
 
 

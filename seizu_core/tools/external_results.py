@@ -16,13 +16,16 @@ _MASKING_SLACK = 4000
 def as_rows(value: Any, context: ToolContext) -> QueryResult:
     """The gate masks them. A list has a row for each item."""
     limits, found = context.limits, Rows(["result"])
-    if isinstance(value, str) and len(value) > context.text_chars:
+    is_large = json_size([[value]]) > context.text_chars
+    if is_large and isinstance(value, str):
         # Masked first, since a secret may span two pieces.
         value = _PIECE.findall(context.masker().mask(value[: limits.bytes + _MASKING_SLACK]))
         limits = RowLimits(len(value), limits.bytes)
-    elif isinstance(value, dict) and json_size(value) > context.text_chars:
+    elif is_large and isinstance(value, dict):
         value = [*_unfolded(value, context)]
-    all(found.add([item], limits) for item in (value if isinstance(value, list) else [value]))
+    for item in value if isinstance(value, list) else [value]:
+        if not found.add([item], limits):
+            break
     columns, rows = found.columns, found.rows
     if _is_table(items := [item for (item,) in rows], context):
         columns, rows = [*items[0]], [[*item.values()] for item in items]

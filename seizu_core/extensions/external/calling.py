@@ -1,5 +1,6 @@
 """Calls a tool on an open connection, through as many rounds as need no user."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +16,6 @@ from seizu_core.extensions.external.failures import ExternalError, RateLimitedEr
 from seizu_core.inputs import Round
 from seizu_core.messages import parse_json
 from seizu_core.settings.secrets import redact
-from seizu_core.text import compact_json
 
 _MOST_ROUNDS = 30
 _LOST_STATE = re.compile(r"request.?state", re.IGNORECASE)
@@ -93,13 +93,13 @@ def _value(what: str, result: types.CallToolResult) -> Any:
         stated = _RATE_LIMIT.search(message)
         raise RateLimitedError(message, float(stated[1])) if stated else ExternalError(message)
     values = [*map(_parsed, texts)]
-    if (structured := result.structured_content) is not None:
+    if result.structured_content is not None:
+        whole = _parsed(redact(json.dumps(result.structured_content, ensure_ascii=False)))
+        inner = whole["result"] if isinstance(whole, dict) and [*whole] == ["result"] else whole
+        items = inner if isinstance(inner, list) else [inner]
         # The text should repeat it, but may say more, such as that the result is not complete.
-        is_wrapped = isinstance(structured, dict) and [*structured] == ["result"]
-        whole = parse_json(redact(compact_json(structured)))
-        inner = whole["result"] if is_wrapped else whole
-        repeats = values in (inner, [inner], [whole], []) or texts == [inner]
-        return inner if repeats else [*values, inner]
+        repeats = values in ([], items, [inner], [whole]) or texts == [*map(json.dumps, items)]
+        return inner if repeats or texts == items else [*values, inner]
     return values[0] if len(values) == 1 else values
 
 

@@ -14,7 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from seizu_core import __version__
 from seizu_core.errors import SeizuError
 from seizu_core.extensions.external.asking import Asker, Question
-from seizu_core.extensions.external.failures import ExternalError, quoted
+from seizu_core.extensions.external.failures import ExternalError, NoGreetingError, quoted
 from seizu_core.extensions.external.http import http_streams
 from seizu_core.extensions.external.link import Link
 from seizu_core.extensions.external.listings import RemoteTool
@@ -44,6 +44,7 @@ class Connection:
         self.asker: Asker | None = None
         """Set once a call is under way."""
         self._folder = folder
+        self._was_greeted = False
         self._questions: list[Question] = []
 
     async def run(self, work: Callable[[ClientSession, dict[str, RemoteTool]], Awaitable[T]]) -> T:
@@ -53,6 +54,7 @@ class Connection:
         with link.scope:
             try:
                 async with self._client() as client:
+                    self._was_greeted = True
                     try:
                         results.append(await work(client.session, await self._tools(client)))
                     except Exception as error:  # Before the SDK can wrap it in a group.
@@ -124,24 +126,25 @@ class Connection:
         return cause
 
     def _explained(self, cause: Exception | None) -> ExternalError:
-        link, server = self.link, self.link.server
+        link, server, who = self.link, self.link.server, self.link.who
+        doubt = " It may have carried out the call." * bool(self.asker)
         if cause is None:
             limit = "read" if self.asker else "connect"
             seconds = server.read_timeout_seconds if self.asker else server.connect_seconds
-            message = f"{link.who} did not answer in {seconds:g} s."
+            message = f"{who} did not answer in {seconds:g} s.{doubt}"
             return ExternalError(message, hint=f"See its {limit}_timeout_seconds.")
         if isinstance(cause, httpx2.HTTPError):
             why = quoted(str(cause), 200).rstrip(".") or type(cause).__name__
-            return ExternalError(f"{link.who} cannot be reached: {why}.", hint="Check its url.")
+            return ExternalError(f"{who} cannot be reached: {why}.{doubt}", hint="Check its url.")
         if isinstance(cause, ConnectionClosedError):
-            return ExternalError(
-                f"{link.who} closed the connection before it answered.",
-                hint="`seizu external check` shows the end of its stderr." * bool(link.log),
-            )
+            message = f"{who} closed the connection before it answered.{doubt}"
+            if server.transport == "stdio" and not self._was_greeted:
+                return NoGreetingError(message, hint="`seizu external check` shows its stderr.")
+            return ExternalError(message)
         if isinstance(cause, MCPError):
             status = f" (HTTP {link.status})" * (link.status >= 400)
-            return ExternalError(f"{link.who} gave an error{status}: {quoted(cause.message)}")
-        return ExternalError(f"{link.who} does not speak MCP properly: {quoted(str(cause), 200)}")
+            return ExternalError(f"{who} gave an error{status}: {quoted(cause.message)}")
+        return ExternalError(f"{who} does not speak MCP properly: {quoted(str(cause), 200)}")
 
 
 def _remote(tool: types.Tool) -> RemoteTool:

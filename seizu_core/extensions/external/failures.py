@@ -15,6 +15,10 @@ class LoginNeededError(ExternalError):
     """HTTP 401."""
 
 
+class NoGreetingError(ExternalError):
+    """A child ended before it had agreed on a protocol."""
+
+
 class RateLimitedError(ExternalError):
     def __init__(self, message: str, seconds: float | None) -> None:
         super().__init__(message)

@@ -63,6 +63,8 @@ class Known:
     listing: Listing | None = None
     failure: ExternalError | None = None
     tried_at: float = 0
+    is_old: bool = False
+    """Servers on early SDKs crash when they are asked for the new protocol."""
 
     @property
     def tools(self) -> dict[str, RemoteTool]:

@@ -1,14 +1,17 @@
 """One server for one user. Nothing here connects, or imports the SDK, until it is awaited."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from seizu_core.extensions.external.failures import (
     ExternalError,
     LoginNeededError,
+    NoGreetingError,
     RateLimitedError,
 )
 from seizu_core.extensions.external.listings import Known, RemoteTool, known_at
@@ -18,7 +21,13 @@ from seizu_core.extensions.external.target import Target, target_of
 from seizu_core.inputs import Round
 from seizu_core.settings import Settings
 
+if TYPE_CHECKING:
+    from mcp import ClientSession
+
+    from seizu_core.extensions.external.connection import Connection
+
 T = TypeVar("T")
+Work: TypeAlias = Callable[["Connection", "ClientSession"], Awaitable[T]]
 _LONGEST_WAIT = 60
 _MOST_WAITS = 2
 
@@ -80,7 +89,7 @@ class Remote:
     ) -> Any:
         """The tool is listed again first, so what is cached never lets it skip an approval."""
 
-        async def work(connection: Any, session: Any) -> Any:
+        async def work(connection: Connection, session: ClientSession) -> Any:
             from seizu_core.extensions.external.calling import call
 
             if (tool := self.known.tools.get(name)) is None:
@@ -99,9 +108,7 @@ class Remote:
             self.known.fail(failure)
             raise
 
-    async def _patiently(
-        self, work: Callable[[Any, Any], Awaitable[T]], is_repeatable: bool = True
-    ) -> T:
+    async def _patiently(self, work: Work[T], is_repeatable: bool = True) -> T:
         """Waits out a rate limit, if the server says for how long."""
         for _ in range(_MOST_WAITS if is_repeatable else 0):
             try:
@@ -112,18 +119,26 @@ class Remote:
                 await asyncio.sleep(limited.seconds)
         return await self._connected(work)
 
-    async def _connected(self, work: Callable[[Any, Any], Awaitable[T]]) -> T:
+    async def _connected(self, work: Work[T]) -> T:
         server = self._target.server
         await asyncio.to_thread(import_module, "mcp")  # It takes long enough to freeze the app.
         from seizu_core.extensions.external.connection import Connection
 
+        if self.known.is_old:
+            server = server.model_copy(update={"protocol": "legacy"})
         connection = Connection(server, self._folder / "work")
 
-        async def listed(session: Any, tools: dict[str, RemoteTool]) -> T:
+        async def listed(session: ClientSession, tools: dict[str, RemoteTool]) -> T:
             self.known.learn(tools)
             return await work(connection, session)
 
-        return await connection.run(listed)
+        try:
+            return await connection.run(listed)
+        except NoGreetingError:
+            self.known.is_old = server.protocol == "auto"  # If that was not it, forget it again.
+            if not self.known.is_old:
+                raise
+        return await self._connected(work)
 
 
 async def refresh_all(remotes: Iterable[Remote]) -> None:

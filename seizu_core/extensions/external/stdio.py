@@ -55,12 +55,12 @@ async def _started(link: Link, folder: Path) -> Process:
     server = link.server
     try:
         return await anyio.open_process(
-            [os.path.expanduser(server.command), *server.args],  # noqa: PTH111 (it would drop "./")
+            [server.command, *server.args],
             env=get_default_environment() | server.env,
-            cwd=private_folder(folder) / Path(server.cwd).expanduser(),
+            cwd=private_folder(folder) / server.cwd,
             start_new_session=True,
         )
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         raise ExternalError(
             f"{link.who} cannot be started: {quoted(str(error))}.",
             hint="Check its command, and give paths in full.",

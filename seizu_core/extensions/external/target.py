@@ -15,6 +15,7 @@ from seizu_core.settings.secrets import keep_secret
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _ALSO_SECRET = re.compile(r"(authorization|cookie|key|[_-]pat)$", re.IGNORECASE)
+_LONG = 16  # Longer than a PROJECT_KEY, which results must be able to show.
 _PLAIN = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) != "%")
 
 
@@ -73,7 +74,7 @@ def _variable(server: Server, name: str, default: str | None = None) -> str:
 
 
 def _kept(name: str, value: str) -> str:
-    if Masker().is_secret(name) or _ALSO_SECRET.search(name):
+    if Masker().is_secret(name) or (_ALSO_SECRET.search(name) and len(value) >= _LONG):
         keep_secret(value.removeprefix("Bearer ").removeprefix("Basic "))
     return value
 

@@ -14,6 +14,20 @@ from seizu_core.errors import ToolError
 from tests.support.mcp_servers import saying, tool
 
 FORKING = "import os,signal,time; signal.signal(15, signal.SIG_IGN); os.fork(); time.sleep(99)"
+EARLY = """
+import json, sys
+print("A banner.")
+results = {
+    "initialize": {"protocolVersion": "2024-11-05", "capabilities": {},
+                   "serverInfo": {"name": "early", "version": "1"}},
+    "tools/list": {"tools": [{"name": "find", "inputSchema": {"type": "object"}}]},
+    "tools/call": {"content": [{"type": "text", "text": "Found."}]},
+}
+for asked in map(json.loads, sys.stdin):
+    if "id" in asked:
+        reply = {"jsonrpc": "2.0", "id": asked["id"], "result": results[asked["method"]]}
+        print(json.dumps(reply), flush=True)
+"""
 
 
 def child(code, mark, **fields):
@@ -48,6 +62,11 @@ async def test_a_child_that_fails_is_an_error_and_is_ended(
     assert running(tmp_path) == []
 
 
+async def test_a_child_that_crashes_on_the_new_protocol_is_given_the_old(caller_with, tmp_path):
+    call = caller_with(child(EARLY, tmp_path))
+    assert (await call("find"))["result"] == "Found."
+
+
 async def test_a_stop_ends_a_child_and_what_it_started(caller_with, tmp_path):
     call = asyncio.create_task(caller_with(child(FORKING, tmp_path))("find"))
     await until(lambda: len(running(tmp_path)) == 2)
@@ -71,7 +90,7 @@ async def test_a_silent_server_is_waited_for_once(caller_with, tickets):
     with pytest.raises(ToolError, match="cannot be reached"):
         await caller_with(tickets.config(url=url))("find")
     tickets.replies["find"] = never
-    with pytest.raises(ToolError, match=r"in 0\.2 s\. See its read_"):
+    with pytest.raises(ToolError, match=r"in 0\.2 s\. It may have carried out the call"):
         await caller_with(tickets.config(read_timeout_seconds=0.2))("find", text="")
 
 

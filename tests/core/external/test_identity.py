@@ -3,7 +3,7 @@
 import pytest
 from starlette.responses import RedirectResponse, Response
 
-from seizu_core.errors import ToolError
+from seizu_core.errors import ToolError, UsageError
 from seizu_server.oidc_users import IssuerUsers
 from tests.support.mcp_servers import saying
 
@@ -36,7 +36,7 @@ async def test_each_user_is_named_in_headers_and_has_a_listing_of_their_own(call
         await caller_with(server, seizu_user=logged_in(local, **bo, email_verified=False))("find")
     assert tickets.headers == []
     del tickets.tools[0]
-    with pytest.raises(Exception, match="There is no tool"):
+    with pytest.raises(UsageError, match="There is no tool"):
         await caller_with(server, seizu_user=logged_in(local, 200, **bo)).tool("find")
 
 

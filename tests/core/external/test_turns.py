@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from seizu_core.errors import UsageError
 from seizu_core.extensions.packages.manifest import MCP_SCHEMA
 from tests.support.acting import packed, plugin_files, skill_md
 from tests.support.asking import PUBLIC, Asked, both_wires, querying, results_of
@@ -53,7 +54,7 @@ async def test_a_server_is_reached_only_once_it_is_searched(agent_with, provider
         assert "pager cannot be started" in asked.of("tool_result")[0].error
         assert len(asked.evidence[0].rows) == 2
 
-    with pytest.raises(Exception, match="There is no tool"):
+    with pytest.raises(UsageError, match="There is no tool"):
         await agent.does(FIND, text="xz")
 
 
@@ -116,6 +117,13 @@ async def test_with_disclosure_off_every_tool_is_shown(agent_with, provider, tic
     (request,) = provider.requests
     assert sum(name.startswith("ext__") for name in request.tool_names) == len(tickets.tools)
     assert len(json.dumps(request.body)) < 100_000
+
+
+async def test_a_small_model_can_search_them_too(agent_with, provider, tickets):
+    agent = await agent_with(**tickets.settings(), chat_llm_context_window_tokens=8000)
+    await agent.tries(Call("skills__search", {"text": "tickets find"}))
+    first, second = provider.requests
+    assert ("skills__search" in first.tool_names, FIND in second.tool_names) == (True, True)
 
 
 async def test_a_401_offers_a_login_and_the_call_then_works(agent_with, provider, tickets):
