@@ -44,11 +44,12 @@ def assignment(step: Step, turn: StoredTurn, skills: Sequence[Skill], site: Site
     return UserMessage(text="\n".join(lines), piped=piped, images=turn.asked.images)
 
 
-def skills_of(step: Step, site: Site, toolbox: Toolbox) -> list[Skill]:
+async def skills_of(step: Step, site: Site, toolbox: Toolbox) -> list[Skill]:
     skills = []
     for name in step.skills:
         with suppress(NotFoundError):
             skills.append(site.tools.library.skill(name))
+    await toolbox.discover([*step.tools, *(name for skill in skills for name in skill.tools)])
     return [skill for skill in skills if toolbox.offers_skill(skill)]
 
 

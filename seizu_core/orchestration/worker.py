@@ -40,7 +40,7 @@ async def run_step(site: Site, step_id: str) -> None:
     turn = Turns(site.tools.database).latest(site.session_id)
     assert turn, "the session is held while its steps run"
     step, toolbox = site.steps.get(step_id), Toolbox(site.tools, for_agent=True)
-    skills = skills_of(step, site, toolbox)
+    skills = await skills_of(step, site, toolbox)
     topic = " ".join([step.goal, step.item or "", *(skill.id for skill in skills)])
     briefing = await brief(site.tools, topic, History(), site.window("worker"))
     told = with_digest(briefing.text, site.tools, site.session_id, site.turn_id)

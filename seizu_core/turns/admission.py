@@ -101,6 +101,7 @@ def save_turn(workspace: Workspace, order: Order, question: UserMessage, model: 
         workspace.turns.begin(order.session_id, order.turn_id, question, model, lineup)
         # Not the question: the log is for ever, and deleting a session must delete its text.
         asked = f"Ask {model or 'the saved queries'} about"
+        asked = "Carry out an approved change beside" if order.approved else asked
         summary = f"{'Run a query on' if order.read else asked} {order.graph}"
         AuditLog(workspace.database).add(
             *("send", actor, "ask", summary, order.session_id),

@@ -150,7 +150,7 @@ def _checked(context: ToolContext, package_base64: str) -> tuple[Plugin, Package
         f"The skill {skill.name} is hidden until there is a tool {tool}."
         for skill in package.skills
         for tool in skill.tools
-        if tool not in own and not toolbox.find(tool)
+        if tool not in own and not toolbox.find(tool) and not toolbox.may_have(tool)
     ]
     return plugin, package, [*package.warnings, *hidden]
 

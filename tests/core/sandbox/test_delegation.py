@@ -145,7 +145,7 @@ async def test_a_follow_up_learns_that_its_file_was_cut(boxed, delegates):
 async def test_the_limits_of_a_program_are_settings(boxed):
     limits = {"run_timeout_seconds": 0.5, "memory_mb": 64, "disk_mb": 1, "max_output_bytes": 1000}
     limits = {f"sandbox_{name}": value for name, value in limits.items()}
-    agent = await boxed(chat_llm_context_window_tokens=10**6, **limits)
+    agent = await boxed(**limits)
     programs = ("while True: pass", "x = 'x' * 10**8", "open('f', 'w').write('x' * 2_000_000)")
     asked = await agent.tries(
         *(sandbox("run_python", code=code) for code in (*programs, "print('x\\n' * 900)"))
@@ -153,7 +153,10 @@ async def test_the_limits_of_a_program_are_settings(boxed):
     for result, name in zip(asked.of("tool_result"), [*limits][:3], strict=False):
         assert name.upper() in result.error
     assert asked.evidence[0].truncated
-    full = await agent.tries(*(sandbox("write_file", path=p, content="x" * 600_000) for p in "ab"))
+    full = await agent.tries(
+        sandbox("run_python", code="open('a', 'w').write('x' * 999_990)"),
+        sandbox("write_file", path="b", content="x" * 20),
+    )
     assert ["is full" in (each.error or "") for each in full.of("tool_result")] == [False, True]
 
 
