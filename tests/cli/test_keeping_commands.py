@@ -185,7 +185,10 @@ def test_a_packages_tools_pass_the_same_gate(seizu, model_env, jira, tmp_path):
     (asked,) = paused["confirmations"]
     assert ("+title: Patch xz" in asked["diff"], (tmp_path / "tickets").exists()) == (True, False)
     done = seizu("confirmations", "approve", asked["id"], "--json").json
-    assert (done["outcome"], done["unsupported"]) == ("success", [])
+    assert (done["outcome"], done["unsupported"]) == ("partial", [])
+    assert [c["message"].split()[3] for c in done["caveats"] if c["code"] == "tool_failed"] == [
+        "jira__crash"
+    ]
     assert [path.read_text() for path in tmp_path.glob("[tw]i[cp]*")] == ["Patch xz"]
 
 

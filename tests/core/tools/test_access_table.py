@@ -198,7 +198,8 @@ def allows(role, name):
 
 def test_every_registered_tool_declares_itself_and_has_a_row():
     tools = {tool.spec.name: tool for tool in registered_tools()}
-    assert {name: tool.effect for name, tool in tools.items()} == {
+    # The sandbox's are off by default, and tests/core/sandbox has their permission.
+    assert {name: t.effect for name, t in tools.items() if not name.startswith("sandbox__")} == {
         name: "read" if name in READS else "change" for name in TABLE if name != "team__buckets"
     }
     for name, tool in tools.items():
