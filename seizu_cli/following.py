@@ -26,7 +26,7 @@ async def follow(client: FrontEndClient, turn: Turn, as_json: bool, as_stream: b
     from seizu_cli.render.readers import print_remarks
     from seizu_cli.render.receipt import Receipt
 
-    can_ask, receipt = is_interactive() and not (as_json or as_stream), Receipt()
+    can_ask, receipt = may_prompt(as_json, as_stream), Receipt()
     while True:
         with closing(reader_for(as_json, as_stream)) as reader, _stopped_by_signals(turn):
             async for event in turn:
@@ -46,6 +46,10 @@ async def follow(client: FrontEndClient, turn: Turn, as_json: bool, as_stream: b
             show_what_waits(following, in_full=False)
             return result
         turn = client.resume(following)
+
+
+def may_prompt(as_json: bool, as_stream: bool) -> bool:
+    return is_interactive() and not (as_json or as_stream)
 
 
 def exit_code(result: TurnResult) -> int:

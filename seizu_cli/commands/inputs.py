@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seizu_cli import exits, options
-from seizu_cli.following import exit_code, follow, reader_for, show_what_waits
+from seizu_cli.following import exit_code, follow, may_prompt, reader_for, show_what_waits
 from seizu_cli.groups import noun
 from seizu_cli.output import note, say_json
-from seizu_cli.runtime import is_interactive, with_client
+from seizu_cli.prompting import suggested
+from seizu_cli.runtime import with_client
 from seizu_core.errors import BlockedError, UsageError
 from seizu_core.text import shorten
 
@@ -71,11 +72,11 @@ def answer(
     as_json: options.Json = False,
     as_stream: options.StreamJson = False,
 ) -> None:
-    """Submit a form, or say that a link's task is completed, and go on with the turn.
+    """Submit a form, or mark a link as completed, and go on.
 
     At a terminal and with no --field, it asks you.
     """
-    asks = not fields and _can_ask(as_json, as_stream)
+    asks = not fields and may_prompt(as_json, as_stream)
     _go_on(request_id, None if asks else "accept", fields or [], as_json, as_stream)
 
 
@@ -83,7 +84,7 @@ def answer(
 def decline(
     request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
 ) -> None:
-    """Tell the server no, and go on with the turn."""
+    """Tell the server no, and go on."""
     _go_on(request_id, "decline", [], as_json, as_stream)
 
 
@@ -91,7 +92,7 @@ def decline(
 def cancel(
     request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
 ) -> None:
-    """Dismiss a request with neither yes nor no, and go on with the turn."""
+    """Dismiss a request with neither yes nor no, and go on."""
     _go_on(request_id, "cancel", [], as_json, as_stream)
 
 
@@ -99,7 +100,7 @@ def cancel(
 def resume(
     request_id: Id, as_json: options.Json = False, as_stream: options.StreamJson = False
 ) -> None:
-    """Go on with a turn whose requests were answered, but not delivered."""
+    """Go on with a turn whose answers were not delivered."""
     _go_on(request_id, None, [], as_json, as_stream)
 
 
@@ -119,7 +120,7 @@ def _go_on(
             await client.answer_input(found.id, action, _content(found, fields))
         every = await client.input_requests(found.session_id)
         group = [each for each in every if each.group_id == found.group_id]
-        if _can_ask(as_json, as_stream):
+        if may_prompt(as_json, as_stream):
             group = await put_inputs(client, group)
         if not pending(group):
             return exit_code(await follow(client, client.resume(found.id), as_json, as_stream))
@@ -134,13 +135,7 @@ def _go_on(
     raise typer.Exit(with_client(work))
 
 
-def _can_ask(as_json: bool, as_stream: bool) -> bool:
-    return is_interactive() and not (as_json or as_stream)
-
-
 def _check_pending(found: InputRequest) -> None:
-    from seizu_cli.prompting import suggested
-
     too_late = {
         "answered": (
             "is already answered",
@@ -162,7 +157,7 @@ def _content(request: InputRequest, pairs: list[str]) -> dict[str, Any]:
     for name, equals, typed in (pair.partition("=") for pair in pairs):
         if not equals or name in content:
             problem = "is given twice" if equals else "is not NAME=VALUE"
-            hint = f"`seizu inputs show {request.id}` lists the fields."
+            hint = f"`{suggested('inputs', 'show', request.id)}` lists the fields."
             raise UsageError(f"--field {shorten(name, 60)} {problem}.", hint=hint)
         # The core refuses an unknown name, and lists the others.
         content[name] = fields[name].parsed(typed) if name in fields else typed

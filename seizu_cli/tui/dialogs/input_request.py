@@ -20,7 +20,6 @@ from seizu_cli.tui.widgets.form_field import Choice, FieldView
 from seizu_core.forms import fields_of
 from seizu_core.inputs import Action, InputRequest
 from seizu_core.text import counted
-from seizu_core.tools.asking import MAX_REQUEST_CHARS
 
 Send: TypeAlias = Callable[[Action, Mapping[str, Any] | None], Awaitable[None]]
 
@@ -57,9 +56,9 @@ class InputDialog(Guarded[bool]):
     def body(self) -> ComposeResult:
         asked = self._asked
         with self._message:
-            yield Static(literal(asked.message.strip(), most=MAX_REQUEST_CHARS))
+            yield Static(literal(asked.message.strip(), most=len(asked.message)))
             if asked.url:
-                yield Static(literal(asked.url, "$muted", MAX_REQUEST_CHARS), classes="link")
+                yield Static(literal(asked.url, "$muted", len(asked.url)), classes="link")
         if asked.host:
             host = literal(f" {asked.host} ", "bold reverse $warning")
             yield Static(Content.assemble("Host ", host), classes="host")
