@@ -18,15 +18,16 @@ _TYPES = {
     "integer": "a whole number",
     "boolean": "yes or no",
 }
+_KINDS: dict[str, tuple[type, ...]] = {"string": (str,), "boolean": (bool,), "integer": (int,)}
 _SECRET = (
-    r"\b(?:pass ?(?:word|phrase|code)|passwd|pwd|secret|token|credential|[th]?otp|pin|cv[vc]|[2m]fa"
+    r"(?<!max )\b(?:pass(?: ?(?:word|phrase|code))?|passwd|pwd"
+    r"|secret|token|credential|[th]?otp|pin|cv[vc]|[2m]fa"
     r"|(?:api|access|private|secret|ssh|signing|licen[cs]e) ?key|card number"
     r"|(?:verification|security|auth\w*|one time|recovery|backup|sms) code)s?\b"
     r"(?! (?:name|id|arn|count|type|limit|budget|policy|path|owner)s?\b)"
 )
-_ASKS_FOR_SECRET = (
-    rf"(?<!not )(?<!never )\b(?:enter|paste|provide|type|is) (?:\w+ ){{0,3}}{_SECRET}"
-)
+_WARNING = r"(?i)\b(?:not|never|no)\b[^.!?]*"
+_VAGUE = ("value", "input", "answer", "text", "response", "reply", "data", "code", "key", "field")
 _YES_OR_NO = dict.fromkeys(("y", "yes", "true"), True) | dict.fromkeys(("n", "no", "false"), False)
 _FORMATS: dict[str, Callable[[str], object]] = {
     "email": re.compile(r"[^@\s]+@[^@\s]+").fullmatch,
@@ -83,8 +84,9 @@ class FormField:
             is_one = any(value == each and type(value) is type(each) for each, _ in self.choices)
             labels = ", ".join(str(each) for each, _ in self.choices)
             return "" if is_one else f"one of {shorten(labels, 200)}"
-        kinds = {"string": [str], "boolean": [bool], "integer": [int]}.get(self.type, [int, float])
-        if type(value) not in kinds or (isinstance(value, float) and not math.isfinite(value)):
+        if type(value) not in _KINDS.get(self.type, (int, float)) or (
+            isinstance(value, float) and not math.isfinite(value)
+        ):
             return _TYPES[self.type]
         size, unit = (len(value), " characters") if isinstance(value, str) else (value, "")
         if not self.least <= size <= self.most:
@@ -110,11 +112,10 @@ def fields_of(schema: Mapping[str, Any] | None) -> list[FormField]:
 def asks_for_secret(message: str, fields: Sequence[FormField]) -> bool:
     """By its English wording, so this stops a careless server and not a sly one."""
     typed = [f for f in fields if f.type != "boolean" and not f.choices]
-    labels = (_words(text) for f in typed for text in (f.name, f.title, f.format))
-    prose = map(_words, (message, *(f.description for f in typed)) if typed else ())
-    return any(re.search(_SECRET, text) for text in labels) or any(
-        re.search(_ASKS_FOR_SECRET, text) for text in prose
-    )
+    texts = [text for f in typed for text in (f.name, f.title, f.format, f.description)]
+    # Beside a field whose name says what it is, a message may well speak of a secret.
+    texts += [message] * any(_words(f.title).strip() in _VAGUE for f in typed)
+    return any(re.search(_SECRET, _words(re.sub(_WARNING, "", text))) for text in texts)
 
 
 def checked_content(fields: Sequence[FormField], content: Mapping[str, Any]) -> dict[str, Any]:
@@ -157,4 +158,6 @@ def _field(name: str, given: Any, is_required: bool) -> FormField:
 
 
 def _words(text: str) -> str:
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).lower()
+    return re.sub(
+        r"[\W_]+|\d+\b", " ", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
+    ).lower()

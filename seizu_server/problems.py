@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from seizu_core import errors
+from seizu_core.forms import InvalidAnswerError
 from seizu_core.frozen import Frozen
 from seizu_core.hosting.control import AdmissionExpiredError, NotLaunchedError
 from seizu_core.settings.config_file import describe_problem
@@ -67,6 +68,7 @@ _STATUSES: dict[type[Exception], int] = {
     TooLargeError: 413,
     errors.TooBusyError: 429,
     errors.SettingsError: 503,
+    InvalidAnswerError: 422,
     errors.UsageError: 400,
     errors.QueryError: 400,
     errors.ToolError: 502,

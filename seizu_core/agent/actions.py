@@ -7,7 +7,7 @@ import asyncio
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from seizu_core.agent.transcript import INTERRUPTED, Transcript, open_calls
@@ -59,7 +59,7 @@ class Actions:
         made = sum(isinstance(message, ToolMessage) for message in transcript.messages)
         self._left = context.settings.chat_llm_max_auto_actions - made
         self._slots = asyncio.Semaphore(context.settings.chat_llm_max_parallel_tool_calls)
-        self._gate = ToolGate(context)
+        self._gate = ToolGate(replace(context, caveat=transcript.caveat))
         self._transcript = transcript
         self._emit = emit
 

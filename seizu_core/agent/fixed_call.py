@@ -21,7 +21,8 @@ def add_call(transcript: Transcript, tool: str, arguments: dict[str, Any]) -> No
 async def carry_out(actions: Actions, transcript: Transcript, emit: Emit) -> str:
     """Makes the open call, which is a change, and says what came of it."""
     errors = await actions.run()
-    answer = "Nothing was changed."
+    is_unknown = any(caveat.code == "change_unknown" for caveat in transcript.caveats)
+    answer = "The call was not finished." if is_unknown else "Nothing was changed."
     for change in transcript.changes:
         answer = f"Done: {escape_markdown(change.summary)}."
     if errors and not isinstance(errors[0], BlockedError):

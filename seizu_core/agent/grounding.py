@@ -9,7 +9,7 @@ from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from seizu_core.results import Evidence
 from seizu_core.text import compact_json
-from seizu_core.tools.toolbox import ANSWERING_GROUPS, group_of, tools_of
+from seizu_core.tools.toolbox import ANSWERING_GROUPS, GROUPS, group_of, tools_of
 
 
 def unheld(
@@ -25,13 +25,20 @@ def unheld(
 
 def left_undone(messages: list[Message]) -> list[ToolMessage]:
     """A model may report these calls as done. Only a later reply's call can be a second try."""
+    calls = {c.id: c for m in messages if isinstance(m, AssistantMessage) for c in m.tool_calls}
+
+    def aim(message: ToolMessage) -> object:
+        """Seizu cannot tell whether another task, or another's tool, was meant as a second try."""
+        is_own = group_of(message.tool) in GROUPS and message.tool != "sandbox__delegate"
+        return message.tool, is_own or calls[message.call_id].shown_arguments()
+
     earlier: list[ToolMessage] = []
     current: list[ToolMessage] = []
     for message in messages:
         if isinstance(message, AssistantMessage):
             earlier, current = [*earlier, *current], []
         elif isinstance(message, ToolMessage) and not message.is_error:
-            earlier = [failed for failed in earlier if failed.tool != message.tool]
+            earlier = [failed for failed in earlier if aim(failed) != aim(message)]
         elif isinstance(message, ToolMessage) and message.left_undone:
             current.append(message)
     return [*earlier, *current]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from seizu_core.frozen import Frozen
-from seizu_core.store.sandbox_files import SandboxFiles
+from seizu_core.store.sandbox_files import Receipt, SandboxFiles
 from seizu_core.store.working_state import WorkingState
 from seizu_core.text import fenced, shorten
 from seizu_core.tools.context import ToolContext
@@ -56,7 +56,7 @@ def _told(context: ToolContext, session_id: str, turn_id: str, most_chars: int) 
     receipts = SandboxFiles(context.database, session_id).receipts()
     receipts = receipts[: settings.chat_session_memory_max_receipts]
     files = _within(
-        (f"File {r.path}, {r.size:,} bytes, {r.written_at[:16]}: {r.purpose}" for r in receipts),
+        map(_receipt, receipts),
         most_chars // 2 if episodes else most_chars,
     )
     tasks = _within(
@@ -65,6 +65,11 @@ def _told(context: ToolContext, session_id: str, turn_id: str, most_chars: int) 
     )
     text = (files + tasks).strip()
     return text and f"{_HEADING}\n{fenced(text)}"
+
+
+def _receipt(file: Receipt) -> str:
+    doubts = "".join(f" Warning: {warning}" for warning in file.warnings)
+    return f"File {file.path}, {file.size:,} bytes, {file.written_at[:16]}:{doubts} {file.purpose}"
 
 
 def _within(lines: Iterable[str], room: int) -> str:

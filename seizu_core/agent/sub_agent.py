@@ -20,6 +20,7 @@ from seizu_core.context.history import History
 from seizu_core.context.tokens import BYTES_PER_TOKEN
 from seizu_core.errors import BudgetBusyError, ModelError, ToolError
 from seizu_core.events import Emit, Event, TextEvent, ThinkingEvent
+from seizu_core.evidence.caveats import judge
 from seizu_core.evidence.citations import resolve_citations
 from seizu_core.extensions.sandbox import limits_of, open_engine
 from seizu_core.extensions.sandbox.port import Program
@@ -105,18 +106,18 @@ class SubAgent:
         _, cited, missing = resolve_citations(answer, own.find_evidence)
         found = [*own.evidence, *own.reopened, *cited]
         missing += unheld(answer, [self._parent.question], own.messages, found, schema)
-        failed = [*dict.fromkeys(message.tool for message in left_undone(own.messages))]
-        for tool in failed:
-            message = f"In the sandbox, a call of {tool} failed, and was not made good."
+        for failed in left_undone(own.messages):
+            message = f"In the sandbox, a call of {failed.tool} failed, and was not made good."
             own.caveat("tool_failed", message, partial=True)
-        if not (missing or failed or own.is_partial):
+        verdict = judge(own.question.text, own.rounds, cited or own.reopened)
+        if found and not (missing or verdict.in_doubt or own.is_partial):
             episode = Episode(turn_id=own.turn_id, task=own.question.text, result=answer)
             remember(context, own.session_id, episode)
         receipts = SandboxFiles(context.database, own.session_id).receipts()
         report = {
             "note": "Cite the evidence that this result cites.",
             "no_evidence_holds": missing,
-            "caveats": [caveat.message for caveat in own.caveats],
+            "caveats": [caveat.message for caveat in (*verdict.caveats, *own.caveats)],
             "result": answer,
             "evidence": [evidence.id for evidence in own.evidence],
             "files": [receipt.path for receipt in receipts[:_MOST_FILES_NAMED]],

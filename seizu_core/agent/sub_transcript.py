@@ -3,13 +3,14 @@
 import hashlib
 
 from seizu_core.agent.transcript import Transcript, open_calls
-from seizu_core.errors import UsageError
+from seizu_core.errors import BlockedError, InputRefusedError, UsageError
 from seizu_core.graph.rows import RowLimits, Rows
 from seizu_core.messages import ToolCall, UserMessage, delegation_key
 from seizu_core.results import Evidence, ResultFile, Usage
-from seizu_core.text import compact_json, counted, shorten
+from seizu_core.text import compact_json
 from seizu_core.tools.context import ToolContext
 from seizu_core.tools.groups.sandbox import save_files
+from seizu_core.tools.provenance import of_result
 from seizu_core.tools.toolbox import group_of
 
 
@@ -44,16 +45,20 @@ class SubTranscript(Transcript):
         self._parent.caveat(code, message, partial=partial, once=once)
         self._parent.is_out_of_budget |= self.is_out_of_budget
 
+    def refusal(self, tool: str, error: BlockedError, is_change: bool) -> None:
+        """Its parent may still ask the user, so that blocks nothing yet."""
+        if isinstance(error, InputRefusedError):
+            self.caveat("tool_failed", f"In the sandbox, {tool} needed input.", partial=True)
+        else:
+            super().refusal(tool, error, is_change)
+
     def _saved(self, found: Evidence) -> ResultFile | None:
         content = compact_json(
             [dict(zip(found.columns, r, strict=True)) for r in found.rows]
         ).encode()
         path = f"results/{hashlib.sha256(content).hexdigest()[:8]}.json"
-        rows = f"{'the first ' * found.truncated}{counted(len(found.rows), 'row')}"
-        source = found.query or f"{found.tool} {compact_json(found.arguments)}"
-        purpose = f"{rows} ({shorten(', '.join(found.columns), 100)}) of {source}"
         try:
-            save_files(self._context, purpose, {path: content}, is_cut=found.truncated)
+            save_files(self._context, of_result(found, path), {path: content})
         except UsageError as error:
             self.caveat("sandbox_full", f"A result was not saved. {error}", partial=True)
             return None

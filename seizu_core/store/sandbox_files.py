@@ -5,16 +5,22 @@ from collections.abc import Mapping, Sequence
 
 from seizu_core.errors import NotFoundError
 from seizu_core.frozen import Frozen
+from seizu_core.results import QueryWarning
 from seizu_core.store.database import Database
 from seizu_core.text import closest, did_you_mean, shorten, timestamp
 
 
-class Receipt(Frozen):
+class Provenance(Frozen):
+    """What a file is for, and what limited the rows that it was made from."""
+
+    purpose: str
+    warnings: list[QueryWarning] = []
+    inconclusive: bool = False
+
+
+class Receipt(Provenance):
     path: str
     size: int
-    purpose: str
-    is_cut: bool
-    """It holds a result that had more rows."""
     turn_id: str
     written_at: str
 
@@ -50,13 +56,12 @@ class SandboxFiles:
     def save(
         self,
         turn_id: str,
-        purpose: str,
+        provenance: Provenance,
         written: Mapping[str, bytes],
         deleted: Sequence[str] = (),
-        is_cut: bool = False,
     ) -> None:
         """All of it or nothing. The rest stays, since another step may have written it."""
-        receipt, now = json.dumps({"purpose": shorten(purpose, 300), "is_cut": is_cut}), timestamp()
+        receipt, now = provenance.model_dump_json(), timestamp()
         with self._db.transaction():
             for path in (*written, *deleted):
                 sql = "DELETE FROM sandbox_files WHERE session_id = ? AND path = ?"

@@ -36,6 +36,11 @@ class Asking:
             raise InputRefusedError(f"{self._latest[0].server}'s request for input has expired.")
         if any(each.status == "pending" for each in self._latest):
             raise InputPendingError(self._latest)
+        for each in (each for each in self._latest if each.action != "accept"):
+            message = (
+                f"{each.tool} did not get the input that it asked for, and may have done less."
+            )
+            self._context.caveat("input_declined", message)
         try:
             yield
         except InputNeededError as needed:

@@ -74,6 +74,8 @@ class ToolContext:
     checkpoint: Callable[[], None] = lambda: None
     """Raises CancelledError if the turn was stopped from elsewhere."""
     graphs: Graphs | None = None
+    caveat: Callable[[str, str], None] = lambda _code, _message: None
+    """Tells the reader of the turn's answer."""
     answered: Sequence[Round] = ()
     """If this call has raised InputNeededError before, what came of each time, the oldest first."""
 
@@ -106,6 +108,8 @@ class Output:
     """Values that name an account or a thing. A result says nothing of one that is not there."""
     vaults: Sequence[str] = ()
     images: Sequence[str] = ()
+    inconclusive: bool = False
+    """It was computed from a result that is."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ async def as_evidence(
         vault_ids=[*output.vaults],
         images=[*output.images],
         masked=masker.count,
-        inconclusive=_is_inconclusive(output),
+        inconclusive=output.inconclusive or _is_inconclusive(output),
         **dict(result),
     )
 

@@ -34,6 +34,8 @@ def as_tool(remote: Remote, name: str) -> Tool:
                 raise offering_login(context, remote, refusal) from None
 
         async def effect() -> Json:
+            if context.answered:
+                _before_going_on(name, context)
             return {"result": in_brief(await value(), context)}
 
         if not asks:
@@ -42,6 +44,20 @@ def as_tool(remote: Remote, name: str) -> Tool:
         return Edit(summary, more_diff=diff_of_arguments(name, given), effect=effect)
 
     return Tool(spec, run, (PERMISSION,), "change" if asks else "read")
+
+
+def _before_going_on(name: str, context: ToolContext) -> None:
+    """An older server cannot take a call up again, and would do its first part anew."""
+    from seizu_core.extensions.external.asking import must_start_over
+
+    if not must_start_over(last := context.answered[-1]):
+        return
+    if all(answer.action != "accept" for answer in last.answers.values()):
+        raise ExternalError(f"{name} was not called again, since its request was turned down.")
+    message = (
+        f"{name} was sent again with the answers, so what it did before it asked was repeated."
+    )
+    context.caveat("call_repeated", message)
 
 
 def login_tool(remote: Remote) -> Tool:

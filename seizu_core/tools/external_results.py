@@ -18,6 +18,7 @@ def as_rows(value: Any, context: ToolContext) -> QueryResult:
     limits, found = context.limits, Rows(["result"])
     is_large = json_size([[value]]) > context.text_chars
     if is_large and isinstance(value, str):
+        found.truncated = len(value) > limits.bytes + _MASKING_SLACK
         # Masked first, since a secret may span two pieces.
         value = _PIECE.findall(context.masker().mask(value[: limits.bytes + _MASKING_SLACK]))
         limits = RowLimits(len(value), limits.bytes)

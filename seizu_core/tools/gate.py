@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from seizu_core.access.audit import AuditLog, Kind
 from seizu_core.access.confirmations import Confirmations, Origin
-from seizu_core.errors import ActionDeniedError, PermissionDeniedError, ToolError, UsageError
+from seizu_core.errors import (
+    ActionDeniedError,
+    InputRefusedError,
+    PermissionDeniedError,
+    SeizuError,
+    ToolError,
+    UsageError,
+)
 from seizu_core.graph.rows import json_size, shrunk_row
 from seizu_core.inputs import Round
 from seizu_core.results import Change, Confirmation, Evidence, Proposal
@@ -63,8 +70,13 @@ class ToolGate:
         from seizu_core.tools.asking import Asking
 
         asking = Asking(self._context, self._origin(call_id, batch_id))
-        with asking.pausing():
-            outcome = await self._call(name, arguments, call_id, batch_id, asking)
+        try:
+            with asking.pausing():
+                outcome = await self._call(name, arguments, call_id, batch_id, asking)
+        except InputRefusedError as refusal:
+            if asking.consent:
+                self._left_unfinished(name, refusal)
+            raise
         if not isinstance(outcome, Confirmation):
             asking.finish()
         return outcome
@@ -90,7 +102,7 @@ class ToolGate:
         try:
             result = await output.effect() if change and output.effect else output.result()
         except (ToolError, asyncio.CancelledError) as error:
-            self._log("failure", name, str(error) or f"{name} was stopped. Its outcome is unknown.")
+            self._left_unfinished(name, error)
             raise
         notes = {
             "changed": change is not None,
@@ -115,6 +127,12 @@ class ToolGate:
             return None
         with self._context.database.transaction():
             return self.confirmations.request(self._origin(call_id, batch_id), proposal)
+
+    def _left_unfinished(self, name: str, error: BaseException) -> None:
+        self._log("failure", name, str(error) or f"{name} was stopped. Its outcome is unknown.")
+        if isinstance(error, SeizuError):
+            message = f"{name} was begun and not finished, and may have made its change."
+            self._context.caveat("change_unknown", message)
 
     def _still_holds(self, consent: str) -> bool:
         """The user agreed to this very call before it paused for their input."""

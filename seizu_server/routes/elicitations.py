@@ -1,10 +1,6 @@
 """What external MCP servers have asked of the caller."""
 
-from fastapi import Response
-
-from seizu_core.forms import InvalidAnswerError
 from seizu_core.inputs import Action, InputRequest
-from seizu_server.problems import reply_for
 from seizu_server.routes.common import Body, Json, TheClient, ThePage, listing, resource
 
 router = resource("elicitations")
@@ -27,14 +23,9 @@ async def get_elicitation(client: TheClient, elicitation_id: str) -> InputReques
     return await client.input_request(elicitation_id)
 
 
-@router.post("/chat/elicitations/{elicitation_id}/response", response_model=InputRequest)
+@router.post("/chat/elicitations/{elicitation_id}/response")
 async def answer_elicitation(
     client: TheClient, elicitation_id: str, body: InputResponse
-) -> InputRequest | Response:
+) -> InputRequest:
     """Nothing is sent until a turn is posted with `resume_elicitation_id`."""
-    try:
-        return await client.answer_input(elicitation_id, body.action, body.content)
-    except InvalidAnswerError as error:
-        reply = reply_for(error)
-        reply.status_code = 422
-        return reply
+    return await client.answer_input(elicitation_id, body.action, body.content)

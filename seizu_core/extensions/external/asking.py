@@ -95,6 +95,10 @@ class Asker:
         return InputNeededError(self._server.name, self._tool, asks, state.model_dump_json())
 
 
+def must_start_over(latest: Round) -> bool:
+    return not _State.model_validate_json(latest.state).goes_on
+
+
 def _ask(key: str, question: Question) -> Ask:
     if question.mode == "url":
         return Ask(key=key, kind="url", message=question.message, url=question.url)

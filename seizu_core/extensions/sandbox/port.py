@@ -56,8 +56,6 @@ class Ran:
 
 
 class Engine(Protocol):
-    runs_commands: bool
-    """Whether it takes bash and scripts."""
     guide: str
     """What a model must know to write Python for it."""
 

@@ -8,10 +8,11 @@ from seizu_core.extensions.sandbox import checked_path, limits_of, open_engine
 from seizu_core.extensions.sandbox.paths import check_room
 from seizu_core.extensions.sandbox.port import Files, Program, Ran
 from seizu_core.graph.rows import RowLimits, Rows
-from seizu_core.results import QueryResult, QueryWarning
-from seizu_core.store.sandbox_files import SandboxFiles
-from seizu_core.text import cut_in_middle
+from seizu_core.results import QueryResult
+from seizu_core.store.sandbox_files import Provenance, SandboxFiles
+from seizu_core.text import cut_in_middle, shorten
 from seizu_core.tools.context import Conversation, Output, ToolContext
+from seizu_core.tools.provenance import of_program
 from seizu_core.tools.tool import Group, Json
 
 GROUP = Group("sandbox")
@@ -97,7 +98,9 @@ def _read_file(
 def _write_file(context: ToolContext, path: str, content: str, purpose: str = "") -> Json:
     """Write a text file in the sandbox. The user can save it."""
     path, data = checked_path(path), content.encode()
-    save_files(context, purpose or "Written by the model.", {path: data})
+    save_files(
+        context, Provenance(purpose=shorten(purpose, 300) or "Written by the model."), {path: data}
+    )
     return {"path": path, "size": len(data)}
 
 
@@ -113,10 +116,9 @@ def _list_files(context: ToolContext, path: Annotated[str, "A folder."] = "") ->
 
 def save_files(
     context: ToolContext,
-    purpose: str,
+    provenance: Provenance,
     written: Files,
     deleted: Sequence[str] = (),
-    is_cut: bool = False,
 ) -> None:
     files, turn_id = _files(context), _conversation(context).turn_id
     with context.database.transaction():
@@ -124,14 +126,15 @@ def save_files(
             sizes = {each.path: each.size for each in files.receipts() if each.path not in deleted}
             sizes |= {path: len(content) for path, content in written.items()}
             check_room(sizes, limits_of(context.settings).disk_bytes)
-        files.save(turn_id, purpose, written, deleted, is_cut)
+        files.save(turn_id, provenance, written, deleted)
 
 
 async def _run(context: ToolContext, program: Program) -> Output:
-    settings = context.settings
-    ran = await open_engine(settings).run(program, _files(context).contents(), limits_of(settings))
+    settings, files = context.settings, _files(context)
+    provenance = of_program(program, files.receipts())
+    ran = await open_engine(settings).run(program, files.contents(), limits_of(settings))
     context.checkpoint()
-    save_files(context, "Written by a program.", ran.written, ran.deleted)
+    save_files(context, provenance, ran.written, ran.deleted)
     if ran.exit_code or ran.stopped_by:
         raise ToolError(_failure(ran, context))
     kept, limits = Rows(), RowLimits(_MOST_LINES, context.limits.bytes)
@@ -143,21 +146,10 @@ async def _run(context: ToolContext, program: Program) -> Output:
             columns=["output"],
             rows=kept.rows,
             truncated=kept.truncated or ran.is_cut,
-            warnings=_cut_inputs(context, program),
-        )
+            warnings=provenance.warnings,
+        ),
+        inconclusive=provenance.inconclusive,
     )
-
-
-def _cut_inputs(context: ToolContext, program: Program) -> list[QueryWarning]:
-    """In the turn that saved such a file, its own evidence has the caveat."""
-    text, turn_id = " ".join([program.source, *program.arguments]), _conversation(context).turn_id
-    return [
-        QueryWarning(
-            code="unchecked", message=f"{each.path} holds only the first rows of a result."
-        )
-        for each in _files(context).receipts()
-        if each.is_cut and each.turn_id != turn_id and each.path.rpartition("/")[2] in text
-    ]
 
 
 def _failure(ran: Ran, context: ToolContext) -> str:

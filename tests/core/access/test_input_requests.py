@@ -7,7 +7,7 @@ from seizu_core.forms import asks_for_secret, checked_content, fields_of
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, Asked, querying
 from tests.support.fake_provider import Call, Reply
-from tests.support.mcp_servers import FORM, Tickets
+from tests.support.mcp_servers import FORM, Tickets, saying
 from tests.support.planning import COMPLEX, statuses, step
 
 FILLED = {"project": "okapi", "days": 3}
@@ -84,6 +84,42 @@ async def test_consent_to_a_change_holds_while_it_asks(asker_with, tickets, bypa
     assert tickets.steps == ["create_asking", "create_asking done"]
 
 
+@pytest.mark.parametrize(
+    ("old", "action", "calls", "caveats"),
+    [
+        (True, "accept", 2, {"call_repeated"}),
+        (True, "cancel", 1, {"input_declined", "change_unknown", "change_failed"}),
+        (False, "decline", 1, {"input_declined"}),
+    ],
+)
+async def test_the_reader_learns_what_became_of_a_change(
+    asker_with, tickets, old, action, calls, caveats
+):
+    agent, tickets.old = await asker_with(), old
+    (asked,) = (
+        await agent.tries(ticket("create_asking"), bypass_confirmations=True)
+    ).input_requests
+    await agent.client.answer_input(asked.id, action, FILLED if action == "accept" else None)
+    done = await agent.client.resume(asked.id).result()
+    assert {caveat.code for caveat in done.caveats} - {"no_evidence"} == caveats
+    assert tickets.steps.count("create_asking") == calls
+
+
+@pytest.mark.parametrize(("second", "outcome"), [("xz", "success"), ("bucket", "partial")])
+async def test_only_the_same_call_makes_a_failed_one_good(
+    asker_with, tickets, provider, second, outcome
+):
+    async def down_once(context, params):
+        del tickets.replies["find"]
+        return saying("It is down.", is_error=True)
+
+    tickets.replies["find"] = down_once
+    provider.script(
+        *(Reply(calls=[ticket("find", text=text)]) for text in ("xz", second)), Reply("So [E1].")
+    )
+    assert (await (await asker_with()).client.ask("Any?").result()).outcome == outcome
+
+
 async def test_a_second_round_and_a_question_that_sets_it_aside(asker_with, tickets):
     agent = await asker_with()
     again = await submits(agent, await agent.tries(ticket("ask_twice"), new_space()))
@@ -136,6 +172,11 @@ async def test_what_cannot_be_shown_safely_is_refused(asker_with):
         ("", {"format": "password"}, True),
         ("Please enter your GitHub token.", {}, True),
         ("", {"description": "Paste the verification code"}, True),
+        ("Password for admin@db:", {}, True),
+        ("", {"description": "Your GitHub personal access token"}, True),
+        *(("", {"title": name}, True) for name in ("password1", "APIToken", "pass", "2FA")),
+        ("", {"title": "max_tokens"}, False),
+        ("Do not enter a password. Which project?", {}, False),
         ("Which secret is to be rotated?", {"title": "secret_name"}, False),
         ("Do not enter a password.", {"title": "Project key"}, False),
         ("", {"title": "Reset the password?", "type": "boolean"}, False),

@@ -105,6 +105,14 @@ async def test_a_missing_sandbox_is_refused_before_its_agent_is_paid(
     assert (asked.outcome, any(map(is_sub_agents, provider.requests))) == ("blocked", False)
 
 
+async def test_a_task_with_no_evidence_is_not_remembered(boxed, delegates, provider):
+    agent = await boxed()
+    first = await delegates(agent, Reply("No bucket is public."))
+    assert "no query" in str(results_of(provider.requests[-1])[0]["caveats"])
+    await agent.tries(after=first)
+    assert "Earlier work" not in provider.requests[-1].user_texts[-1]
+
+
 async def test_its_doubts_failures_and_inventions_reach_the_reader(boxed, delegates, provider):
     def careless(request):
         broken = sandbox("run_python", code="print('none'); 1 / 0")
@@ -136,10 +144,23 @@ async def test_a_limit_leaves_a_caveat(boxed, delegates, settings, sub_agent, ou
     assert (asked.outcome, said in str(asked.caveats)) == (outcome, True)
 
 
-async def test_a_follow_up_learns_that_its_file_was_cut(boxed, delegates):
+@pytest.mark.parametrize(
+    ("query", "outcome", "said"),
+    [
+        (PUBLIC, "success", "only the first 2 rows"),
+        ("MATCH (b:S3Bukket) RETURN count(b)", "partial", "S3Bukket"),
+    ],
+)
+async def test_a_results_doubts_follow_it_into_later_turns(
+    boxed, delegates, provider, query, outcome, said
+):
     agent = await boxed(sandbox_result_max_rows=2)
-    later = await delegates(agent, counting(""), after=await delegates(agent, counting(PUBLIC)))
-    assert "holds only the first rows" in later.caveats[0].message
+    first = await delegates(agent, counting(query))
+    copying = f"open('copy', 'w').write(open({first.evidence[0].file.path!r}).read())"
+    await agent.tries(sandbox("run_python", code=copying), after=first)
+    assert ("Task: Count" in provider.requests[-1].user_texts[-1]) == (outcome == "success")
+    later = await agent.tries(sandbox("run_python", code=COUNT.format("copy")), after=first)
+    assert (later.outcome, said in str(later.caveats)) == (outcome, True)
 
 
 async def test_the_limits_of_a_program_are_settings(boxed):
@@ -225,8 +246,13 @@ async def test_each_part_of_the_memory_has_its_setting(boxed, delegates, provide
         await boxed(**{setting: 0} if setting else {}),
         sandbox("write_file", path="n", content=""),
     )
-    first = await delegates(agent, Reply("Found."), note, tasks=["Aardvark"])
-    await delegates(agent, Reply("Found."), after=first, tasks=["Badger", "Civet"])
+    running = Reply(calls=[sandbox("run_python", code="1")])
+
+    def sub_agent(request):
+        return Reply("Found.") if request.tool_results else running
+
+    first = await delegates(agent, sub_agent, note, tasks=["Aardvark"])
+    await delegates(agent, sub_agent, after=first, tasks=["Badger", "Civet"])
     last, top = (request.user_texts[-1] for request in provider.requests[-2:])
     seen = {"turn": "Badger" in last, "session": "Aardvark" in last, "file": "File n," in last}
     assert [

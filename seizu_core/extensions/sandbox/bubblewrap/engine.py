@@ -20,7 +20,6 @@ _OUT_OF_MEMORY = re.compile(r"^MemoryError|[Cc]annot allocate (memory|\d+)|: mem
 
 
 class BubblewrapEngine:
-    runs_commands = True
     guide = (
         f"Python {sys.version_info.major}.{sys.version_info.minor} with its standard library, and "
         f"no other package. There is no network, and at most {MAX_PROCESSES} processes and "

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 
 class MontyEngine:
-    runs_commands = False
     guide = (
         "A subset of Python 3.14. Only these modules exist: json, csv, re, math, statistics, "
         "decimal, random, datetime, time, collections, itertools, functools, bisect, copy, "
