@@ -124,6 +124,14 @@ def way_back(start: str, followers: Mapping[str, Sequence[str]]) -> list[str]:
     return []
 
 
+def started_by(start: str, followers: Mapping[str, Sequence[str]]) -> list[str]:
+    """Itself, and all that it leads to."""
+    found = [start]
+    for id_ in found:
+        found += [each for each in followers.get(id_, ()) if each not in found]
+    return found
+
+
 def _check_output(name: str, before: Mapping[str, Placed]) -> None:
     if not re.fullmatch(r"[A-Za-z][\w-]{0,59}", name, re.ASCII):
         raise UsageError("it should be a letter, then up to 59 letters, digits, _ or -.")

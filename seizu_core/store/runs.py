@@ -22,7 +22,7 @@ class Run(Frozen):
     schedule_id: str
     number: int
     version: int
-    """Of the schedule. An edit does not reach a run that has been queued."""
+    """Of the schedule. An edit reaches a run only through a trigger that joins it."""
     cause: Cause
     identity: dict[str, Any]
     status: Literal["waiting", "queued", "running"] | Outcome
@@ -69,7 +69,13 @@ class Runs:
                 if not may_wait:
                     return None
                 if last.status != "running" and not last.stage:  # It has read nothing yet.
-                    return last
+                    self._db.execute(
+                        "UPDATE runs SET version = ?, identity = ? WHERE id = ? AND version < ?",
+                        *(version, json.dumps(identity), last.id, version),
+                    )
+                    if cause == "manual":  # Disabling it must not take back what was asked for.
+                        self._db.execute("UPDATE runs SET cause = ? WHERE id = ?", cause, last.id)
+                    return self.find(last.id)
                 status = "waiting"
             which = (new_id(), kind, schedule_id, last.number + 1 if last else 1, version, cause)
             times = (timestamp(), timestamp(in_seconds=PATIENCE_SECONDS), None)
@@ -133,6 +139,13 @@ class Runs:
 
     def delete(self, id_: str) -> None:
         self._db.execute("DELETE FROM runs WHERE id = ?", id_)
+
+    def withdraw(self, schedule_id: str) -> None:
+        """Deletes a run that has not begun, unless somebody asked for it."""
+        sql = """DELETE FROM runs WHERE schedule_id = ? AND cause <> 'manual'
+            AND stage = 0 AND status IN ('waiting', 'queued')"""
+        with self._db.transaction():
+            self._db.execute(sql, schedule_id)
 
     def begin_activity(self, run: Run, name: str) -> bool:
         """False if it has begun before, or the run has ended."""

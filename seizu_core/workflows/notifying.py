@@ -10,7 +10,7 @@ from seizu_core.masking import Masker
 from seizu_core.results import Evidence
 from seizu_core.schedules.activity_types import Log, Post
 from seizu_core.schedules.destinations import url_of
-from seizu_core.store.runs import Done, Runs
+from seizu_core.store.runs import Done
 from seizu_core.workflows import news, payloads
 from seizu_core.workflows.plan import Task
 
@@ -30,6 +30,7 @@ async def notify(task: Task) -> Done:
     url = url_of(guest.settings, name) if isinstance(given, Post) else ""
     latest, told = _news(task, task.note.read())
     if latest is None:
+        task.remember(told)
         return Done(summary=f"Nothing new for {name}.")
     about = {
         "name": task.plan.name,
@@ -47,9 +48,7 @@ async def notify(task: Task) -> Done:
         _log.log(logging.getLevelNamesMapping()[given.level.upper()], "%s", json.dumps(payload))
     else:
         await _post(name, url, payload)
-    with guest.database.transaction():
-        if Runs(guest.database).find(run.id):  # Else the schedule was deleted meanwhile.
-            task.note.write(told)
+    task.remember(told)
     # With no server there is no log, so the run keeps the entry too.
     return Done(summary=f"Notified {name}.", output=None if url else {"logged": payload})
 
@@ -67,6 +66,8 @@ def _news(task: Task, told: news.Told) -> tuple[news.News | None, news.Told]:
     if (done := task.input) is None:
         return news.of_outcomes(task.earlier, told)
     if done.output is None:
+        if done.status == "success":  # It had no rows, so those that come back are new.
+            told = {"trouble": told.get("trouble", "")}
         return news.of_outcomes({task.activity.input or "": done}, told)
     if task.source_type == "query":
         return news.of_query(Evidence(**done.output), told)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from seizu_core.errors import SeizuError
 from seizu_core.hosting.guest import Guest
@@ -13,7 +13,7 @@ from seizu_core.schedules.kinds import schedule_in
 from seizu_core.schedules.workflow import Placed, Workflow
 from seizu_core.store.database import Database
 from seizu_core.store.records import Records
-from seizu_core.store.runs import Done, Run
+from seizu_core.store.runs import Done, Run, Runs
 from seizu_core.store.schedule_notes import Note
 
 
@@ -77,6 +77,11 @@ class Task:
     @property
     def note(self) -> Note:
         return Note(self.guest.database, self.run.schedule_id, *self.activity.memory)
+
+    def remember(self, body: dict[str, Any]) -> None:
+        with self.guest.database.transaction():
+            if Runs(self.guest.database).find(self.run.id):  # Else it was deleted meanwhile.
+                self.note.write(body)
 
     @property
     def is_workflow(self) -> bool:

@@ -16,20 +16,29 @@ _MOST_PANELS = 20
 _MOST_CHARS = 50_000
 
 
-async def save_report(task: Task, repo: str, result: TurnResult) -> dict[str, Any]:
-    """Whoever saved the workflow asked for the private report. Others rely on a public one."""
+def check_leave(task: Task, repo: str, session_id: str | None = None) -> None:
+    """Whoever saved the workflow asked for the private report. Others rely on a public one.
+
+    With no session yet, it only refuses, so that none is paid for whose answer cannot be saved.
+    """
     guest, name = task.guest, _name(repo)
     reports = Reports(guest.database, guest.actor())
     exists = named((report.record for report in reports.all()), name)
     if exists and reports.get(name).filing.scope == "public":
         change = f"Save a version of the public report {name}"
         if not task.may_bypass:
-            guest.log("refusal", "reports__import", change, result.session_id)
+            guest.log("refusal", "reports__import", change, session_id)
             raise ActionDeniedError(
                 "Its report is public, so a new version needs an approval.",
                 hint="Make it private, or give the workflow bypass_confirmations.",
             )
-        guest.log("bypass", "reports__import", change, result.session_id)
+        if session_id:
+            guest.log("bypass", "reports__import", change, session_id)
+
+
+async def save_report(task: Task, repo: str, result: TurnResult) -> dict[str, Any]:
+    check_leave(task, repo, result.session_id)
+    guest, name = task.guest, _name(repo)
     origin = f"Run {task.run.number} of the workflow {task.plan.name}, session {result.session_id}"
     arguments = {"config": _definition(name, result), "comment": origin}
     return await LocalClient(guest.settings, workspace=guest).call("reports__import", arguments)

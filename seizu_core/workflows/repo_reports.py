@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seizu_core.errors import BlockedError, SeizuError, UsageError
-from seizu_core.results import Outcome, Remark
+from seizu_core.results import Evidence, Outcome, Remark
 from seizu_core.schedules.activity_types import CveRepoReport
-from seizu_core.store.runs import Done, Runs
+from seizu_core.store.runs import Done
 from seizu_core.store.schedule_notes import digest
 from seizu_core.text import compact_json, counted, shorten
 from seizu_core.workflows.budget import spent_usd
 from seizu_core.workflows.inputs import Input, input_of
 from seizu_core.workflows.plan import Task
 from seizu_core.workflows.remarks import remark_of
-from seizu_core.workflows.repo_report_saving import save_report
+from seizu_core.workflows.repo_report_saving import check_leave, save_report
 from seizu_core.workflows.sessions import LEAST_USD, Ask, converse, session_cap
 
 COLUMNS = ["repo", "status", "is_new", "report_id", "version", "thread_id", "error"]
@@ -47,6 +47,11 @@ async def report_on_repos(task: Task) -> Done:
     return source.not_run() if source.proves_nothing else await _Round(task, given, source).run()
 
 
+def _could_find(evidence: Evidence) -> bool:
+    """The time of the last sync may be all that was read, if the query beside it failed."""
+    return bool(evidence.query) and not evidence.tool.startswith("freshness__")
+
+
 class _Round:
     def __init__(self, task: Task, given: CveRepoReport, source: Input) -> None:
         self._task, self._given, self._source = task, given, source
@@ -67,7 +72,7 @@ class _Round:
             for repo in self._repos.values():
                 repo.known["handled"] = sorted(repo.keys & {*repo.known.get("handled", ())})
             self._known = {name: repo.known for name, repo in self._repos.items()}
-            self._remember()
+            self._task.remember(self._known)
         if chosen := self._new[: self._given.max_repos]:
             cap, queue = session_cap(self._task), enumerate(chosen)
             lanes = min(self._given.concurrency, len(chosen))
@@ -87,8 +92,9 @@ class _Round:
             return
         repo = self._repos.setdefault(name, _Repo(name, self._known.setdefault(name, {})))
         repo.rows.append(row)
-        if self._given.once_per:
-            repo.keys.add(digest([row[column] for column in self._given.once_per]))
+        if key := [row[column] for column in self._given.once_per]:
+            # Else all rows that lack a value would pass for the first, which has been handled.
+            repo.keys.add(digest(row if None in key else key))
 
     async def _lane(
         self, queue: Iterator[tuple[int, _Repo]], left: float, cap: float | None
@@ -97,7 +103,7 @@ class _Round:
         while left >= LEAST_USD and (following := next(queue, None)):
             number, repo = following
             repo.known["tried"] = self._task.run.number
-            self._remember()
+            self._task.remember(self._known)
             try:
                 await self._report(repo, number, left)
             except Exception as error:
@@ -108,6 +114,7 @@ class _Round:
             left -= spent_usd(self._task.guest.database, [repo.session_id or ""])
 
     async def _report(self, repo: _Repo, number: int, budget: float) -> None:
+        check_leave(self._task, repo.name)
         data = {"repo": repo.name, "complete": self._source.is_whole, "rows": repo.rows}
         title = f"CVE findings: {shorten(repo.name, 60)}"
         ask = Ask(_PROMPT, compact_json(data), title, budget, number=number)
@@ -117,21 +124,14 @@ class _Round:
             why = " ".join(each.message for each in result.errors or result.caveats)
             code = result.errors[0].code if result.errors else result.outcome
             repo.error = Remark(code=code, message=shorten(why or "It is not complete.", 500))
-        elif not (result.answer and any(each.query for each in result.evidence)):
-            raise SeizuError("The answer rests on no query of the graph, so it was not saved.")
+        elif not (result.answer and any(map(_could_find, result.evidence))):
+            raise SeizuError("The answer rests on no query for findings, so it was not saved.")
         else:
             saved = await save_report(self._task, repo.name, result)
             handled = sorted({*repo.keys, *repo.known.get("handled", ())})
             repo.known.update(report_id=saved["id"], version=saved["version"], handled=handled)
             del repo.known["tried"]
-            self._remember()
-
-    def _remember(self) -> None:
-        """After each repo, so that none is paid for again if this process dies."""
-        database = self._task.guest.database
-        with database.transaction():
-            if Runs(database).find(self._task.run.id):  # Else the workflow was deleted meanwhile.
-                self._task.note.write(self._known)
+            self._task.remember(self._known)  # At once, in case this process dies.
 
     def _done(self) -> Done:
         new, limit = self._new, self._given.max_repos

@@ -8,7 +8,7 @@ from seizu_core.errors import UsageError
 from seizu_core.hosting.admission import admit
 from seizu_core.messages import ToolMessage
 from seizu_core.results import Remark, TurnResult
-from seizu_core.schedules.activity_types import Sessions
+from seizu_core.schedules.activity_types import AgentChat, Sessions
 from seizu_core.settings import Settings
 from seizu_core.store.runs import Runs
 from seizu_core.store.turns import StoredTurn
@@ -79,7 +79,8 @@ async def converse(task: Task, given: Sessions, ask: Ask) -> TurnResult:
     turn = guest.turns.latest(job.session_id)
     gaps = [*_gaps(guest.settings, turn, skill, ask.rows)] if turn and result.answer else []
     # The model may say that rows were cut, but one beyond the cut would never be news.
-    cuts = ("truncated", *["context_cut"] * bool(ask.rows))
+    # A repo's news is in its input, and one with many alerts must still get its report.
+    cuts = ["truncated"] * isinstance(given, AgentChat) + ["context_cut"] * bool(ask.rows)
     is_short = gaps or any(caveat.code in cuts for caveat in result.caveats)
     outcome = "partial" if result.outcome == "success" and is_short else result.outcome
     judged = {"session_id": job.session_id, "outcome": outcome, "caveats": [*result.caveats, *gaps]}

@@ -118,6 +118,8 @@ class Shelf:
             old = write.before.body if write.before else record.body
             if any(old[name] != record.body[name] for name in ("enabled", "schedule")):
                 Trigger(self._db, record).restart()
+            if not record.body["enabled"]:
+                Runs(self._db).withdraw(record.id)
             return self._describer()(record)
 
         return result

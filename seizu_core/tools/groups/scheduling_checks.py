@@ -12,7 +12,7 @@ from seizu_core.schedules import activity_types as types
 from seizu_core.schedules.definitions import Schedule, ScheduledQuery, Single
 from seizu_core.schedules.destinations import url_of
 from seizu_core.schedules.flaws import FlawError, at
-from seizu_core.schedules.workflow import Workflow, way_back
+from seizu_core.schedules.workflow import Workflow, started_by, way_back
 from seizu_core.store.records import Record, Records, pick
 from seizu_core.tools.context import ToolContext
 from seizu_core.tools.evidence import masking_errors
@@ -107,7 +107,22 @@ def _with_followers(context: ToolContext, workflow: Workflow, before: Record | N
         with at("trigger_workflows", index):
             ids.append(pick(known.values(), reference, workflow.noun, workflow.listed_by).id)
     followers = {id_: record.body["trigger_workflows"] for id_, record in known.items()}
-    if way := way_back(own.id, followers | {own.id: ids}):
+    followers[own.id] = ids
+    if way := way_back(own.id, followers):
         cycle = " starts ".join(known[id_].name for id_ in way)
         raise FlawError(("trigger_workflows",), f"{cycle}, without end", "Remove one of these.")
+    _check_pace({id_: Workflow.parsed(r.body) for id_, r in known.items()}, followers, own.id)
     return workflow.model_copy(update={"trigger_workflows": [*dict.fromkeys(ids)]})
+
+
+def _check_pace(known: dict[str, Workflow], followers: dict[str, list[str]], own: str) -> None:
+    """One that asks the agent must not get from another the pace that it may not have itself."""
+    after = [known[id_] for id_ in started_by(own, followers) if id_ in known]
+    before = (known[id_] for id_ in known if own in started_by(id_, followers))
+    often = next((w for w in before if w.schedule and not w.schedule.is_at_most_hourly), None)
+    if often and (asking := next((w for w in after if w.chats), None)):
+        raise UsageError(
+            f"{often.name} would start {asking.name} more than once an hour, "
+            "and that asks the agent.",
+            hint=f"Let {often.name} repeat in whole hours.",
+        )

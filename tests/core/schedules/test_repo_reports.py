@@ -6,7 +6,7 @@ import pytest
 
 from seizu_core.errors import NotFoundError
 from tests.core.schedules.flows import PRICED, activity, by_name, hook, piped, query, reporting
-from tests.support.fake_provider import Reply
+from tests.support.fake_provider import Call, Reply
 from tests.support.waiting import wait_until
 
 PAYMENTS = "CVE findings: larkspur/payments-api"
@@ -93,22 +93,51 @@ async def test_a_public_report_needs_the_opt_in(office, provider):
     await office.run(made)
     public = {"report_id": "CVE findings: a", "access": {"scope": "public"}}
     await office.does("reports__update_visibility", **public)
-    assert ((await office.run(made))["status"], await versions(office)) == ("blocked", {"a": 1})
+    run = await office.run(made)
+    assert (run["status"], run["usage"]["calls"], await versions(office)) == (
+        "blocked",
+        0,
+        {"a": 1},
+    )
     await office.on(made, "update", bypass_confirmations=True)
     assert ((await office.run(made))["status"], await versions(office)) == ("success", {"a": 2})
     assert len((await office.does("audit__list", kind="bypass"))["entries"]) == 1
 
 
-async def test_an_answer_with_no_query_behind_it_is_no_report(office, provider):
+def reading(*calls):
+    """A model that loads the skill, makes these calls, and sees nothing wrong."""
     steps = reporting()
 
-    def guessing(request):
-        reply = steps(request)
-        return Reply(calls=reply.calls[:1]) if reply.calls else Reply("All is well.")
+    def reply(request):
+        usual = steps(request)
+        return Reply(calls=[usual.calls[0], *calls]) if usual.calls else Reply("All is well.")
 
-    provider.always(guessing)
-    run = await office.run(await office.workflow(*stages("a 1")))
-    assert ("rests on no query" in str(run["errors"]), await versions(office)) == (True, {})
+    return reply
+
+
+def cypher(text, **params):
+    return Call("graph__query", {"query": text, "params": params})
+
+
+async def test_a_report_needs_a_sound_query_and_says_if_one_was_cut(office, provider):
+    made = await office.workflow(*stages("a 1"))
+    for calls in ([], [Call("freshness__last_sync", {}), cypher("MATCH (a RETURN a")]):
+        provider.always(reading(*calls))
+        run = await office.run(made)
+        assert ("rests on no query" in str(run["errors"]), await versions(office)) == (True, {})
+
+    provider.always(reading(cypher("UNWIND range(1, $n[0].n) AS n RETURN n", n=[{"n": 2000}])))
+    assert (await office.run(made))["status"] == "success"
+    assert "**Caveat:** E1" in str(await office.does("reports__get", report_id="CVE findings: a"))
+
+
+async def test_rows_with_no_value_for_once_per_are_told_apart(office, provider):
+    provider.always(reporting())
+    made = await office.workflow(*stages("a"))
+    for package, expected in [("x", {"a": "success"}), ("x", {}), ("y", {"a": "success"})]:
+        listing = query(f"RETURN 'a' AS repo, null AS cve, '{package}' AS package")
+        await office.on(made, "update", stages=[{"activities": [listing]}, made["stages"][1]])
+        assert worked_on(await office.run(made)) == expected
 
 
 async def test_rows_that_name_no_repo_are_said(office):

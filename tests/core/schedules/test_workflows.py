@@ -105,10 +105,19 @@ async def test_an_answer_from_a_part_of_its_input_is_partial(office_with, provid
     assert by_name(run) == {"rows": "success", "chat": "partial"}
 
 
-async def test_no_rows_cost_nothing(office, provider, receiver):
-    made = await office.workflow(query("UNWIND [] AS x RETURN x"), chat("rows"), hook("chat"))
-    run = await office.run(made)
-    assert (run["status"], provider.requests, receiver.bodies) == ("success", [], [])
+async def test_no_rows_cost_nothing_and_those_that_come_back_are_news(
+    office_with, provider, receiver, graph_holds
+):
+    provider.always(Reply("Close it."))
+    graph_holds("Port", {"open": False})
+    office = await office_with(seizu_graph="test")
+    ports = query("MATCH (p:Port) WHERE p.open RETURN p.open")
+    made = await office.workflow(ports, chat("rows"), hook("chat"))
+    for is_open, times in [(True, 1), (False, 1), (True, 2)]:
+        graph_holds("Port", {"open": is_open})
+        run = await office.run(made)
+        assert (run["status"], len(provider.requests)) == ("success", times)
+        assert len(receiver.bodies) == times
 
 
 async def test_a_chat_needs_a_model_its_skill_and_its_time(office_with, office, provider):
@@ -151,10 +160,26 @@ async def test_one_overlapping_run_waits(store, office):
     for _ in range(2):
         await office.look(hours=1)
         waiting = (await office.on(made, "run"))["run"]
-    assert (waiting["number"], waiting["status"], waiting["cause"]) == (2, "waiting", "time")
+    assert (waiting["number"], waiting["status"]) == (2, "waiting")
+    await office.on(made, "update", enabled=False)  # It was asked for, so it stays.
     runs.finish(first["id"], "success", [])
     await office.look()
     assert [run["status"] for run in await office.runs(made)] == ["success"] * 2
+
+
+async def test_a_run_that_has_not_begun_follows_a_change_of_mind(office):
+    made = await office.workflow(query(ONE), schedule=HOURLY)
+    await office.on(made, "run")
+    await office.on(made, "update", budget_usd=1)
+    first = (await office.on(made, "run"))["run"]
+    assert (first["number"], first["version"]) == (1, 2)
+
+    runs = Runs(office.host.workspace.database)
+    assert runs.claim(first["id"], 0, lease=10**6)
+    await office.look()
+    assert [run["status"] for run in await office.runs(made)] == ["waiting", "running"]
+    await office.on(made, "update", enabled=False)
+    assert [run["status"] for run in await office.runs(made)] == ["running"]
 
 
 async def test_a_stage_whose_process_died_is_told_of_and_not_repeated(store, office, receiver):
@@ -236,6 +261,12 @@ async def test_an_owner_who_lost_a_permission_blocks_the_run(office, receiver):
 async def test_what_cannot_be_saved(office):
     first, second = r"stages\[0\].activities\[0\]", r"stages\[1\].activities\[0\]"
     often = {"schedule": {"type": "interval", "interval_minutes": 5}}
+    await office.workflow(chat(), name="Asks")
+    await office.workflow(hook(), name="Between", trigger_workflows=["Asks"])
+    last = await office.workflow(hook(), name="Last")
+    await office.workflow(hook(), name="Often", trigger_workflows=["Last"], **often)
+    with pytest.raises(SeizuError, match="Often would start Last more than once an hour"):
+        await office.on(last, "update", stages=[{"activities": [chat()]}])
     for stages, more, complaint in [
         ([], {}, "In stages: list should have at least 1"),
         ([activity("sqs")], {}, f"{first}.type: Seizu does not offer sqs"),
@@ -255,6 +286,7 @@ async def test_what_cannot_be_saved(office):
         ([activity("slack", destination="https://x")], {}, "does not name that destination"),
         ([chat(skill="nothing")], {}, f"{first}.parameters.skill: There is no skill"),
         ([chat()], often, "at most once an hour"),
+        ([hook()], often | {"trigger_workflows": ["Between"]}, "W would start Asks more than"),
         ([hook()], often | {"watch_scans": [{}]}, "both schedule and watch_scans"),
         ([hook()], {"schedule": {"typ": "cron"}}, "schedule.typ: there is no such field"),
         ([hook()], {"trigger_workflows": ["W"]}, "W starts W"),
