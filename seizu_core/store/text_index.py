@@ -80,19 +80,25 @@ class _TsVectors:
         if not phrases:
             return []
         queries = [" <-> ".join(f"'{term}'" for term in phrase) for phrase in phrases]
+        # OFFSET 0 fixes the order of the joins. With no statistics yet, as after a large upload,
+        # PostgreSQL would search the terms once for every passage.
         rows = self._db.rows(
             f"""WITH found AS (
-                SELECT p.id, q, ts_rank(t.terms, q, 1) AS rank
-                FROM unnest(CAST(ARRAY[{marks(queries)}] AS tsquery[])) AS q
-                JOIN passage_terms t ON t.terms @@ q JOIN passages p ON p.id = t.passage_id
+                SELECT p.id, t.rank, count(*) OVER (PARTITION BY place) AS holders
+                FROM unnest(CAST(ARRAY[{marks(queries)}] AS tsquery[])) WITH ORDINALITY q(q, place),
+                LATERAL (
+                    SELECT passage_id, ts_rank(terms, q, 1) AS rank FROM passage_terms
+                    WHERE terms @@ q OFFSET 0
+                ) t,
+                LATERAL (
+                    SELECT id, vault_id, is_trashed, dated FROM passages
+                    WHERE id = t.passage_id OFFSET 0
+                ) p
                 WHERE {reach.sql("p")}
-            ), weights AS (
-                SELECT q, ln(1 + (everything - count(*) + 0.5) / (count(*) + 0.5)) AS weight
-                FROM found, (SELECT count(*) AS everything FROM passages p WHERE {reach.sql("p")}) e
-                GROUP BY q, everything
-            )
-            SELECT id FROM found JOIN weights USING (q)
-            GROUP BY id ORDER BY round(CAST(sum(rank * weight) AS NUMERIC), 9) DESC, id LIMIT ?""",
+            ), everything AS MATERIALIZED (SELECT count(*) FROM passages p WHERE {reach.sql("p")})
+            SELECT id FROM found, everything GROUP BY id ORDER BY round(CAST(
+                sum(rank * ln(1 + (count - holders + 0.5) / (holders + 0.5))) AS NUMERIC
+            ), 9) DESC, id LIMIT ?""",
             *(*queries, *reach.params, *reach.params, limit),
         )
         return [row["id"] for row in rows]

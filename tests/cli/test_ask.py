@@ -17,6 +17,7 @@ QUESTION = "Which S3 buckets are public?"
 FIELDS = {
     *("session_id", "turn_id", "outcome", "answer", "evidence", "citations"),
     *("unsupported", "caveats", "usage", "errors", "changes", "confirmations", "plan"),
+    "input_requests",
 }
 
 

@@ -138,6 +138,8 @@ async def test_a_result_becomes_rows_within_the_limits(caller_with, tickets):
     text = await given_back(saying(key + " word" * 400_000))
     whole = "".join(piece for (piece,) in text.rows)
     assert (whole[:13], text.truncated, len(whole) <= 200_000) == ("[masked] word", True, True)
+    long_key = key.replace("secretline", "secretline" * 20, 40)
+    assert (await given_back(saying(long_key + " word" * 40_000))).truncated
 
     with pytest.raises(ToolError, match=r"tickets's tool find failed: No such project\.$"):
         await given_back(saying("No such project.", is_error=True))
