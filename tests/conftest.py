@@ -1,6 +1,7 @@
 """Fixtures. No test sees the machine's own settings, keys, keyring or sessions."""
 
 import asyncio
+import gc
 import os
 import re
 import signal
@@ -32,6 +33,7 @@ pytest_plugins = [
 ]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+gc.set_threshold(100_000, 20, 100)  # As the command does.
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
-
 from seizu_core.errors import StoreError
 from seizu_core.files import private_folder
 from seizu_core.settings.folders import Folders
 from seizu_core.store.database import BUSY_TIMEOUT_SECONDS, Database, session_busy
 from seizu_core.store.migrations import MIGRATIONS
+
+_PRAGMAS = ("foreign_keys=ON", "recursive_triggers=ON", "synchronous=NORMAL", "secure_delete=ON")
 
 
 class Sqlite(Database):
@@ -25,17 +25,17 @@ class Sqlite(Database):
         with self._translated_errors():
             private_folder(path.parent)
             path.touch(mode=0o600)
-            connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None)
-            self._db = sqlite_utils.Database(connection, execute_plugins=False)
-            for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
+            self._db = sqlite3.connect(path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None)
+            for pragma in _PRAGMAS:
                 self._db.execute(f"PRAGMA {pragma}")
             if self._version() != len(MIGRATIONS):
+                import sqlite_utils  # Only now, since it loads numpy.
                 from filelock import FileLock
 
                 # The switch to WAL ignores the busy timeout, so first starts must take turns.
                 with FileLock(path.with_suffix(".lock"), timeout=BUSY_TIMEOUT_SECONDS):
                     if self._version() < len(MIGRATIONS):
-                        self._db.enable_wal()
+                        sqlite_utils.Database(self._db, execute_plugins=False).enable_wal()
                     self._migrate()
 
     @contextmanager
@@ -85,7 +85,7 @@ class Sqlite(Database):
             raise
 
     def _version(self) -> int:
-        if not self._db["format"].exists():
+        if not self.rows("SELECT 1 FROM sqlite_master WHERE name = 'format'"):
             return 0
         return int(self.rows("SELECT max(version) AS version FROM format")[0]["version"])
 

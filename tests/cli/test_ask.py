@@ -177,11 +177,21 @@ def imported(ran):
 
 
 def test_heavy_libraries_stay_off_the_start_up_path(seizu, model_env):
-    heavy = {"litellm", "neo4j", "keyring", "arcadedb", "rich.markdown"}
+    heavy = {
+        "litellm",
+        "neo4j",
+        "keyring",
+        "arcadedb",
+        "rich.markdown",
+        "numpy",
+        "mcp",
+        "pydantic_monty",
+    }
     helped = imported(seizu("--help", PYTHONPROFILEIMPORTTIME=1))
     assert "typer" in helped
     assert not helped & {*heavy, "pydantic", "asyncio", "httpx", "rich"}
     model_env.script(querying(PUBLIC), Reply("Three [E1]."))
+    seizu("sessions")  # Making the database loads more.
     assert not imported(seizu("ask", "--demo", QUESTION, PYTHONPROFILEIMPORTTIME=1)) & heavy
 
 

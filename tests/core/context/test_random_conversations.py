@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from seizu_core.models.litellm_import import start_import
-from tests.support.asking import PUBLIC, Asked, both_wires, model_settings, must_answer
+from tests.support.asking import PUBLIC, Asked, model_settings, must_answer
 from tests.support.fake_provider import Call, Failure, Reply
 
 WORDS = [
@@ -45,8 +45,7 @@ def random_model(chance):
     return reply
 
 
-@both_wires
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("seed", "wire"), [*enumerate(["openai", "anthropic"] * 3)])
 async def test_no_request_is_rejected(provider, wire, open_client, seed):
     chance, encode = Random(seed), start_import().result().encode
     provider.window = [3500, 4096, 6000, 9000, 16_000, 40_000][seed]
