@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from seizu_core.errors import SeizuError
+from seizu_core.hosting.failures import apart
 from seizu_core.hosting.host import Host
 from seizu_core.hosting.upkeep import embed_waiting, retire_idle_sessions
 from seizu_core.workflows.engine import stage_seconds
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from seizu_server.temporal.link import Link
 
 _EMBEDDING_SECONDS = 60
-_log = logging.getLogger("seizu")
 
 
 @dataclass(frozen=True)
@@ -48,17 +46,14 @@ def scheduler_of(host: Host, link: Link | None) -> Scheduler:
     limits = link.limits(stage_seconds(host.workspace.settings))
 
     async def launch(run_id: str, stage: int) -> None:
-        await link.start("seizu-run", run_id, "turns", run_id, stage, limits)
+        # A run that was recovered needs a new workflow. Each stage is still claimed only once.
+        await link.start("seizu-run", run_id, "turns", run_id, stage, limits, again=True)
 
     return Scheduler(host, launch)
 
 
 async def repeat(chore: Chore) -> None:
     while chore.every_seconds is not None:
-        try:
+        with apart("A chore"):
             await chore.work()
-        except SeizuError as error:
-            _log.warning("%s", error)
-        except Exception:
-            _log.exception("A chore hit a fault.")
         await asyncio.sleep(chore.every_seconds)

@@ -34,6 +34,7 @@ pytest_plugins = [
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 gc.set_threshold(100_000, 20, 100)  # As the command does.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads spin in every process that loads numpy.
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -13,6 +13,7 @@ from seizu_core.errors import SeizuError, StoreError
 from seizu_core.events import DoneEvent, Emit
 from seizu_core.hosting.admission import Commission
 from seizu_core.hosting.event_log import EventLog
+from seizu_core.hosting.failures import apart
 from seizu_core.hosting.guest import Guest
 from seizu_core.hosting.signals import STOP, Signals, rung
 from seizu_core.orchestration.runner import Runner
@@ -79,7 +80,7 @@ class Host:
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """It runs on whether or not its caller waits, until the host is drained."""
         self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._ended)
 
     async def drain(self, seconds: float) -> None:
         """Gives what was spawned this long to finish, and then stops it."""
@@ -160,6 +161,11 @@ class Host:
         finally:
             self._work.remove(work)
         return task.result()
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        with suppress(asyncio.CancelledError), apart("Work in the background"):
+            task.result()
 
     def _checkpoint(self, job_id: str) -> None:
         if self._jobs.unwanted([job_id]):

@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import TypeAlias
 
 from seizu_core.errors import SeizuError
+from seizu_core.hosting.failures import apart
 from seizu_core.hosting.guest import Guest
 from seizu_core.hosting.host import Host
 from seizu_core.schedules.definitions import ScheduledChat
@@ -40,7 +40,7 @@ class Scheduler:
         if not self._host.workspace.settings.chat_enabled:
             kinds.remove(ScheduledChat.kind)
         for record in (each for kind in kinds for each in Records(self._db, kind).latest()):
-            with _apart(f"Schedule {record.id}"):
+            with apart(f"Schedule {record.id}"):
                 trigger = Trigger(self._db, record)
                 trigger.on_time(now)
                 if trigger.schedule.enabled and trigger.schedule.watch_scans:
@@ -51,7 +51,7 @@ class Scheduler:
             await self.start_queued()
 
     async def start_queued(self) -> None:
-        with _apart("Starting runs"):  # They stay queued for the next look.
+        with apart("Starting runs"):  # They stay queued for the next look.
             for run in Runs(self._db).live():
                 if run.status == "queued" and run.expires_at > timestamp():
                     await self._launch(run.id, run.stage)
@@ -59,7 +59,7 @@ class Scheduler:
     async def _look(self, trigger: Trigger) -> Run | None:
         schedule = trigger.schedule
         guest = Guest(self._host.workspace, schedule.owner.identity())
-        with _apart(f"Schedule {trigger.record.id}"):
+        with apart(f"Schedule {trigger.record.id}"):
             try:
                 reader = await guest.reader(guest.target(schedule.graph), _log.info)
                 async with asyncio.timeout(2 * LOOK_SECONDS):
@@ -80,14 +80,3 @@ class Scheduler:
 
     async def _launch_here(self, run_id: str, stage: int) -> None:
         self._host.spawn(Engine(self._host).run(run_id, stage))
-
-
-@contextmanager
-def _apart(what: str) -> Iterator[None]:
-    """One that is broken must not stop the others."""
-    try:
-        yield
-    except SeizuError as error:
-        _log.warning("%s: %s", what, error)
-    except Exception:
-        _log.exception("%s hit a fault.", what)

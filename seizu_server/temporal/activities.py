@@ -1,13 +1,13 @@
 """What a worker does for Temporal."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from seizu_core.hosting.failures import log_failure
 from seizu_core.hosting.host import Host
 from seizu_core.store.runs import Runs
 from seizu_core.turns.holding import DIED
@@ -16,8 +16,6 @@ from seizu_server.chores import Chore
 from seizu_server.temporal.fleet import Fleet
 from seizu_server.temporal.link import Link
 from seizu_server.temporal.workflows import StepTicket
-
-_log = logging.getLogger("seizu")
 
 
 class Activities:
@@ -76,9 +74,11 @@ async def alive() -> AsyncIterator[None]:
     try:
         yield
     except Exception as error:
-        _log.exception("The activity %s failed.", activity.info().activity_type)
+        log_failure(f"The activity {activity.info().activity_type}", error)
         raise ApplicationError(
-            "The worker's log has the cause.", type=type(error).__name__
+            "The worker's log has the cause.",
+            type=type(error).__name__,
+            category=ApplicationErrorCategory.BENIGN,  # Or the SDK would log it again.
         ) from None
     finally:
         beating.cancel()

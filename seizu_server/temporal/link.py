@@ -50,9 +50,10 @@ class Link:
             ) from None
 
     async def start(
-        self, workflow: str, id_: str, kind: str, *args: object
+        self, workflow: str, id_: str, kind: str, *args: object, again: bool = False
     ) -> WorkflowHandle[Any, Any]:
-        """At most once for each id."""
+        """At most once for each id, or with `again` once at a time."""
+        policy = WorkflowIDReusePolicy
         async with self.calling() as client:
             with suppress(WorkflowAlreadyStartedError):
                 await client.start_workflow(
@@ -60,7 +61,7 @@ class Link:
                     args=args,
                     id=f"{workflow}:{id_}",
                     task_queue=self.queue(kind),
-                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                    id_reuse_policy=policy.ALLOW_DUPLICATE if again else policy.REJECT_DUPLICATE,
                 )
             return client.get_workflow_handle(f"{workflow}:{id_}")
 

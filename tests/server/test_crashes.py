@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
+import psycopg
 import pytest
 
 from tests.server.test_turns import code_of, until_text
@@ -201,3 +202,13 @@ def test_with_no_worker_a_turn_says_so_and_can_be_stopped_or_runs_out(team, prov
     team.work()
     assert api.result(api.start())["answer"] == "Yes."
     assert len(provider.requests) == 1
+
+
+@pytest.mark.services
+def test_a_turn_that_cannot_be_claimed_fails_with_no_traceback(team):
+    api = team.start().api()
+    with psycopg.connect(team.settings["seizu_database_url"], autocommit=True) as database:
+        database.execute("ALTER TABLE jobs ADD CHECK (state <> 'running')")
+    assert api.result(api.start())["outcome"] == "failure"
+    assert "WARNING The activity run-turn" in team.worker.log
+    team.close()

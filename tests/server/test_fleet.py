@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.asking import KEY, PUBLIC_ROWS
-from tests.support.fake_provider import Failure, Reply
-from tests.support.planning import COMPLEX, step
+from tests.support.fake_provider import Call, Failure, Reply
+from tests.support.planning import COMPLEX, evidence_in, step
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.services
@@ -56,3 +56,20 @@ def test_notify_wakes_a_stream_and_a_stop_that_would_not_poll_in_time(team, prov
     assert provider.stalled.wait(60)
     api.post(f"/chat/turns/{turn['turn_id']}/cancel")
     assert [*events][-1]["result"]["answer"] == "So far"
+
+
+def test_steps_on_other_workers_share_the_sandboxs_files(team, planning):
+    def running(code):
+        first = Reply(calls=[Call("sandbox__run_python", {"code": code})])
+        return lambda request: (
+            Reply(f"So [{evidence_in(request)[-1]}].") if request.tool_results else first
+        )
+
+    model = planning(step("a"), step("b"), step("c", "a", "b"))
+    model.workers = {f"Do {name}": running(f"open('{name}', 'w').write('{name}')") for name in "ab"}
+    model.workers["Do c"] = running("print(open('a').read() + open('b').read())")
+    api = team.start(sandbox_enabled=True).api()
+    team.work("--steps-only")
+    result = api.result(api.start(COMPLEX))
+    assert all(each["share_calls"] for each in result["plan"][:2])
+    assert result["evidence"][-1]["rows"] == [["ab"]]

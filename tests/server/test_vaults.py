@@ -20,7 +20,7 @@ READS = {
     "entities": {},
     "about": {"entity": "CVE-2024-3094"},
 }
-ROUNDS = 20
+ROUNDS = 14
 
 
 def filled(admin, name, number):

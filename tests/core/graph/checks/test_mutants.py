@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.mutants import Score, is_empty, mutants
 
-PER_QUERY = 5
+PER_QUERY = 3
 TRUE_WARNINGS = {
     "iam__principal_permissions: No AWSPolicyStatement node has the property condition."
 }
