@@ -1,8 +1,8 @@
 """Applies the flags of `seizu profiles create` and `edit` to a profile."""
 
-from dataclasses import dataclass
 from typing import Any, get_args
 
+from msgspec import Struct
 from pydantic import ValidationError
 
 from seizu_cli.commands.shared.options import parsed_dollars
@@ -13,8 +13,7 @@ from seizu_core.util.text import shorten, valid_unicode
 from seizu_core.util.validation import describe_problem
 
 
-@dataclass(frozen=True)
-class ProfileFlags:
+class ProfileFlags(Struct, frozen=True):
     """A field that is None leaves its value as it is, and an empty string removes the value."""
 
     name: str | None = None

@@ -1,9 +1,9 @@
 """Draws a tool call and its result for the terminal."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.segment import Segment
@@ -43,8 +43,7 @@ def call_title(tool: str, arguments: dict[str, Any] | str) -> str:
     return shorten(f"{tool} " + " ".join(f"{k}={compact_json(v)}" for k, v in given.items()), 120)
 
 
-@dataclass(frozen=True)
-class FinishedCall:
+class FinishedCall(Struct, frozen=True):
     tool: str
     arguments: dict[str, Any] | str
     evidence: Evidence | None

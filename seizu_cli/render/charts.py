@@ -2,8 +2,8 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
@@ -27,16 +27,14 @@ _RICH_COLOURS = {"orange": "dark_orange", "purple": "magenta", "grey": "grey58"}
 _LABEL_CHARS = 120
 
 
-@dataclass
-class CountFigure:
+class CountFigure(Struct):
     figure: Figure
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield _coloured_by_threshold(number_text(self.figure.value), self.figure, console)
 
 
-@dataclass
-class Progress:
+class Progress(Struct):
     figure: Figure
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -52,8 +50,7 @@ class Progress:
         )
 
 
-@dataclass
-class Bars:
+class Bars(Struct):
     figures: Sequence[Figure]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -74,8 +71,7 @@ class Bars:
         yield table
 
 
-@dataclass
-class Pie:
+class Pie(Struct):
     """This draws one strip cut into slices, since a circle of characters hides their sizes."""
 
     figures: Sequence[Figure]
@@ -103,8 +99,7 @@ class _Tree(Tree):
     TREE_GUIDES = [("   ", "│  ", "├─ ", "└─ ")] * 3
 
 
-@dataclass
-class NetworkTree:
+class NetworkTree(Struct):
     """This draws every relationship once, in trees that grow from where the paths start."""
 
     network: NetworkView

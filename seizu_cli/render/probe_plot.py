@@ -1,8 +1,8 @@
 """Plots accuracy against cost, with a letter for each arm on a line that shows its range."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
@@ -11,16 +11,14 @@ _MARGIN = 6
 _WIDEST = 60
 
 
-@dataclass(frozen=True)
-class PlotPoint:
+class PlotPoint(Struct, frozen=True):
     letter: str
     cost: float
     accuracy: float
     interval: tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(Struct, frozen=True):
     points: Sequence[PlotPoint]
     show_cost: Callable[[float], str]
 

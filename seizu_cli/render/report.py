@@ -1,9 +1,10 @@
 """Draws a report's panels side by side where they fit, and otherwise one below another."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import dropwhile
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.panel import Panel
 from rich.segment import Segment, SegmentLines
@@ -27,8 +28,7 @@ def print_report(view: ReportView, *, with_cypher: bool = False) -> None:
     make_console().print(ReportDrawing(view, with_cypher=with_cypher))
 
 
-@dataclass(frozen=True)
-class _FramedPanel:
+class _FramedPanel(Struct, frozen=True):
     content: RenderableType
     border: str
     x: int = 0
@@ -36,8 +36,7 @@ class _FramedPanel:
     narrowest: int = 0
 
 
-@dataclass(frozen=True)
-class _Prose:
+class _Prose(Struct, frozen=True):
     markdown: str
     view: ReportView
 

@@ -1,10 +1,10 @@
 """Reads the theme, keys and first screen from tui.toml. The settings would load too late."""
 
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+from msgspec import Struct
 from textual.keys import Keys
 
 from seizu_cli.tui.commands import COMMANDS
@@ -20,8 +20,7 @@ _TAKEN = {"ctrl+c", "ctrl+d", "ctrl+q", "ctrl+h", "ctrl+i", "ctrl+j", "ctrl+m"}
 _FREE_KEYS = {k.value for k in Keys if k.value.startswith(("ctrl+", "f"))} - _TAKEN
 
 
-@dataclass
-class Preferences:
+class Preferences(Struct):
     path: Path
     theme: str
     keys: dict[str, str]

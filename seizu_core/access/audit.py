@@ -1,7 +1,8 @@
 """The audit log records who did what. The database refuses to change or delete an entry."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.access.permissions import Actor
 from seizu_core.store.database import Repository, parsed
@@ -29,8 +30,7 @@ class AuditEntry(Frozen):
     detail: dict[str, Any]
 
 
-@dataclass(frozen=True, kw_only=True)
-class AuditFilter:
+class AuditFilter(Struct, frozen=True, kw_only=True):
     """An entry must match each field that is set. `session_id` and `action` match a prefix."""
 
     kind: str | None = None

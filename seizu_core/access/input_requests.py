@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.access.audit import AuditKind, AuditLog
 from seizu_core.access.confirmations import CallOrigin
@@ -28,8 +29,7 @@ from seizu_core.util.text import shorten, timestamp, valid_unicode
 _CALL = "i.session_id = ? AND i.turn_id = ? AND i.call_id = ?"
 
 
-@dataclass(frozen=True)
-class CallProgress:
+class CallProgress(Struct, frozen=True):
     """This holds what one call has asked so far, and the answers."""
 
     latest: Sequence[InputRequest] = ()

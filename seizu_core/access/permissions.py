@@ -1,7 +1,9 @@
 """Define the permissions, the built-in roles, and the Actor whose permissions are checked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.types.names import ADMIN
 from seizu_core.util.errors import PermissionDeniedError
@@ -38,8 +40,7 @@ BUILT_IN_ROLES = {
 }
 
 
-@dataclass(frozen=True)
-class Actor:
+class Actor(Struct, frozen=True):
     id: str
     name: str
     role: str

@@ -2,7 +2,9 @@
 
 import getpass
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from seizu_core.access.permissions import (
     BUILT_IN_ROLES,

@@ -1,11 +1,12 @@
 """Choose what the model is told beside a question: schema, saved queries and skills."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import datetime
 from importlib.resources import files
 from itertools import islice
 from typing import NamedTuple
+
+from msgspec.structs import asdict
 
 from seizu_core.agent.context.evidence_index import evidence_index, latest_labels
 from seizu_core.agent.context.history import History, briefing_budget

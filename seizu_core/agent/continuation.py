@@ -1,6 +1,6 @@
 """Get one whole reply from a model that may stop at its output limit."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.agent.context.fitting import Prompt
 from seizu_core.agent.model_call import ModelCaller, Reply

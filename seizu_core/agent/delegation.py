@@ -1,8 +1,9 @@
 """Let an agent hand a task to the sandbox's sub-agent."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.account import TurnAccount
 from seizu_core.agent.model_call import ModelResources

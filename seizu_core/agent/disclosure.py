@@ -1,7 +1,8 @@
 """Choose which tools the model is shown. The gate decides which it may call."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from seizu_core.agent.transcript import Transcript
 from seizu_core.graph.rows import json_size

@@ -1,8 +1,10 @@
 """Check what a model wrote against what its tools returned."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.context.history import History
 from seizu_core.agent.tool_groups import ANSWERING_GROUPS, GROUPS, REGISTRY
@@ -41,8 +43,7 @@ class Assessment(NamedTuple):
     """The answer repeats this turn's findings, without reading or citing anything."""
 
 
-@dataclass(frozen=True)
-class Assessor:
+class Assessor(Struct, frozen=True):
     """This judges the answers of one turn, step or sub-agent."""
 
     transcript: Transcript

@@ -4,8 +4,10 @@ import asyncio
 import math
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.ledger import SHORTEST_USEFUL_REPLY, Ledger
 from seizu_core.agent.budget.quote import Quote
@@ -63,15 +65,14 @@ class CallPolicy(NamedTuple):
     may_economise: bool = True
 
 
-@dataclass(frozen=True)
-class ModelResources:
+class ModelResources(Struct, frozen=True):
     """All the model calls of one turn share these."""
 
     settings: Settings
     stage_models: StageModels
     models: ModelPool
     ledger: Ledger
-    noticed: set[str] = field(default_factory=set)
+    noticed: set[str] = set()
     """These notices have been given, and are given only once in a turn."""
 
     def window(self, phase: Phase) -> int:

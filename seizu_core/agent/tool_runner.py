@@ -7,8 +7,9 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.agent.transcript import INTERRUPTED, Transcript, open_calls
 from seizu_core.evidence.other_providers import with_provider_warning

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.settings.secrets import redact
 from seizu_core.store.locks import Lock
@@ -21,8 +22,7 @@ _CHAT_FIELDS = ("status", "thread_id", "summary", "error", "budget")
 _log = logging.getLogger("seizu")
 
 
-@dataclass(frozen=True)
-class InputRows:
+class InputRows(Struct, frozen=True):
     """These are the rows that an activity gets from an earlier one."""
 
     name: str
@@ -48,8 +48,7 @@ class InputRows:
         return ActivityResult(summary=f"Nothing to do: {self.name} has no rows.")
 
 
-@dataclass(frozen=True)
-class ActivityContext:
+class ActivityContext(Struct, frozen=True):
     """This describes one activity of one run."""
 
     host: JobHost

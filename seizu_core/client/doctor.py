@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import aclosing, closing, suppress
 from typing import Literal
 
+from msgspec.structs import asdict
+
 from seizu_core.access.users import identity_claims
 from seizu_core.client.connecting import open_client
 from seizu_core.client.local import LocalClient, open_local_client
@@ -119,7 +121,7 @@ async def _model_findings(client: LocalClient, call_model: bool) -> list[Finding
     except SeizuError as error:
         return [_problem("model", error)]
     answers = model.model_copy(update={"message": f"{model.message}; it answers"})
-    return [answers, *(Finding(**vars(check)) for check in checks)]
+    return [answers, *(Finding(**asdict(check)) for check in checks)]
 
 
 async def _model(client: LocalClient, will_call: bool) -> Finding:

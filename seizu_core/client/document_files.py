@@ -3,9 +3,11 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.types.api import MAX_FILE_BYTES
 from seizu_core.vaults.reading.decoding import clean_name
@@ -15,14 +17,12 @@ from seizu_core.vaults.reading.limits import UnreadableError, too_large
 _LEFT_OUT = (".", "~$", "__MACOSX")
 
 
-@dataclass(frozen=True)
-class DocumentFile:
+class DocumentFile(Struct, frozen=True):
     path: Path
     name: str
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Struct, frozen=True):
     name: str
     reason: str  # Whole sentences, without the name.
     is_error: bool

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec.structs import replace
 
 from seizu_core.client.front_end import FrontEndClient
 from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits

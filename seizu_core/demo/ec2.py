@@ -1,7 +1,8 @@
 """Add instances, security groups and load balancers, with the exposure that Cartography derives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.demo import labels
 from seizu_core.demo.account import DemoAccount
@@ -17,35 +18,30 @@ _TARGET_PORT = 8080
 _IN_GROUP = "MEMBER_OF_EC2_SECURITY_GROUP"
 
 
-@dataclass(frozen=True)
-class PortRule:
+class PortRule(Struct, frozen=True):
     source: str | None
     first_port: int | None = None
     """None opens every port and protocol, and is stored with no ports at all."""
     last_port: int | None = None
 
 
-@dataclass(frozen=True)
-class DemoSecurityGroup:
+class DemoSecurityGroup(Struct, frozen=True):
     key: str
     open_to_anywhere: bool
 
 
-@dataclass(frozen=True)
-class DemoLoadBalancer:
+class DemoLoadBalancer(Struct, frozen=True):
     key: str
     public: bool
     target_group: str
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(Struct, frozen=True):
     key: str
     id: str
 
 
-@dataclass(frozen=True)
-class Ingress:
+class Ingress(Struct, frozen=True):
     public_ip: str | None = None
     behind: DemoLoadBalancer | None = None
     second_interface: tuple[DemoSecurityGroup, str] | None = None

@@ -1,7 +1,8 @@
 """Add IAM principals and policies, and the access that Cartography derives from them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.demo import labels
 from seizu_core.demo.account import DemoAccount
@@ -9,8 +10,7 @@ from seizu_core.demo.builder import digest
 from seizu_core.types.graph_records import Property
 
 
-@dataclass(frozen=True)
-class DemoStatement:
+class DemoStatement(Struct, frozen=True):
     actions: Sequence[str]
     resources: Sequence[str] = ("*",)
     effect: str = "Allow"
@@ -19,8 +19,7 @@ class DemoStatement:
         return _matches(action, self.actions) and _matches(resource, self.resources)
 
 
-@dataclass(frozen=True)
-class DemoPrincipal:
+class DemoPrincipal(Struct, frozen=True):
     key: str
     arn: str
     statements: Sequence[DemoStatement]

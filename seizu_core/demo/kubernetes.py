@@ -1,7 +1,8 @@
 """Add an EKS cluster and its workloads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.demo import labels
 from seizu_core.demo.account import DemoAccount
@@ -14,8 +15,7 @@ from seizu_core.types.graph_records import Property
 _ROLE_VERBS = {"cluster-admin": ["*"], "view": ["get", "list", "watch"]}
 
 
-@dataclass(frozen=True)
-class PodSpec:
+class PodSpec(Struct, frozen=True):
     """This says how a workload's pods run, and what they may do."""
 
     replicas: int = 1

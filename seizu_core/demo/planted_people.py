@@ -1,6 +1,6 @@
 """Plant the findings and near misses in Okta and GitHub."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from seizu_core.demo import vulnerabilities as cves
 from seizu_core.demo.builder import Builder
@@ -9,8 +9,7 @@ from seizu_core.demo.iam import DemoPrincipal
 from seizu_core.demo.okta import Okta, email_of
 
 
-@dataclass(frozen=True)
-class Workforce:
+class Workforce(Struct, frozen=True):
     """Every division's staff and repositories belong to these."""
 
     okta: Okta

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.demo import labels
 from seizu_core.demo.account import DemoAccount
@@ -23,8 +24,7 @@ _ALL_USERS = "http://acs.amazonaws.com/groups/global/AllUsers"
 _LISTING = ("s3:ListBucket", "s3:ListBucketVersions", "s3:ListBucketMultipartUploads")
 
 
-@dataclass(frozen=True)
-class ForEveryone:
+class ForEveryone(Struct, frozen=True):
     """This is a statement of a bucket policy whose principal is `*`."""
 
     actions: Sequence[str]

@@ -1,6 +1,6 @@
 """Report real CVEs, on images as Trivy does and on instances as Amazon Inspector does."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from seizu_core.demo import labels
 from seizu_core.demo.account import DemoAccount
@@ -8,8 +8,7 @@ from seizu_core.demo.builder import DOMAIN, Builder, digest
 from seizu_core.demo.ec2 import Instance
 
 
-@dataclass(frozen=True)
-class DemoCve:
+class DemoCve(Struct, frozen=True):
     id: str
     score: float
     package: str
@@ -53,8 +52,7 @@ TERRAPIN = DemoCve(
 _EXPLOITED = (XZ, LOG4SHELL, SPRING4SHELL, JENKINS, RAPID_RESET)
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(Struct, frozen=True):
     key: str
     uri: str
     digest: str

@@ -1,16 +1,16 @@
 """This module merges the paths in a result into a tree where they start alike."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.evidence.cells import is_path, path_steps
 
 
-@dataclass
-class PathBranch:
-    children: dict[str, "PathBranch"] = field(default_factory=dict)
-    rows: list[int] = field(default_factory=list)
+class PathBranch(Struct):
+    children: dict[str, "PathBranch"] = {}
+    rows: list[int] = []
     """The paths of these rows, counted from 1, end here."""
 
 

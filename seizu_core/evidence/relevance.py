@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
+
+from msgspec import Struct
 
 from seizu_core.evidence.identifiers import (
     HYPHENATED,
@@ -30,8 +31,7 @@ _ALIAS = re.compile(r"(?i)\bAS\s+\w+|//.*")
 _ACCOUNTS = frozenset({"AWSAccount", "AzureSubscription", "GCPProject"})
 
 
-@dataclass(frozen=True)
-class Reads:
+class Reads(Struct, frozen=True, dict=True):
     """This knows what some evidence is about."""
 
     evidence: Sequence[Evidence]

@@ -5,7 +5,8 @@ One vocabulary reads English and Cypher alike, so that the two can be compared.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 CLOUDS = frozenset({"AWS", "Azure", "GCP", "Oracle Cloud", "DigitalOcean", "Scaleway", "Alibaba"})
 _PROVIDERS = {
@@ -119,8 +120,7 @@ def _mentions(plain: str) -> Iterator[tuple[str, re.Match[str]]]:
             yield from ((name, found) for found in re.finditer(rf"\b(?:{pattern})\b", plain))
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     providers: frozenset[str] = frozenset()
     kinds: frozenset[str] = frozenset()
     qualities: frozenset[str] = frozenset()

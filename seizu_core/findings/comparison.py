@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import Self
+
+from msgspec import Struct
 
 from seizu_core.findings.holdings import TOO_MANY_TO_VANISH
 from seizu_core.findings.record import ScanRecord, Visibility
@@ -91,14 +92,13 @@ class Baseline(Frozen):
         )
 
 
-@dataclass
-class Changes:
-    new: dict[str, str] = field(default_factory=dict)
+class Changes(Struct):
+    new: dict[str, str] = {}
     """Each id has a sentence if there is more to say than that it is new."""
-    fixed: list[str] = field(default_factory=list)
-    unseen: dict[str, str] = field(default_factory=dict)
+    fixed: list[str] = []
+    unseen: dict[str, str] = {}
     """Each id has a sentence that says why it cannot be told whether it has changed."""
-    kept: list[str] = field(default_factory=list)
+    kept: list[str] = []
     """These are the earlier findings that are unseen, also those that were never listed."""
 
 

@@ -1,8 +1,9 @@
 """A rule's query or analysis gives hits, which are then judged and become findings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.analysis.answers import AccessAnswer, AwsEntity, Certainty, PathStep
 from seizu_core.queries.rule_fields import Context
@@ -20,8 +21,7 @@ class Cause(NamedTuple):
     """This tells apart causes with the same words."""
 
 
-@dataclass
-class Hit:
+class Hit(Struct):
     resource: AwsEntity
     rows: list[dict[str, Any]]
     """These are the evidence. The cells of the first fill the rule's placeholders."""
@@ -40,19 +40,18 @@ class Hit:
     """It is not worth listing, but must not pass for fixed, or later for new."""
 
 
-@dataclass
-class Outcome:
-    hits: list[Hit] = field(default_factory=list)
+class Outcome(Struct):
+    hits: list[Hit] = []
     examined: str = ""
-    gaps: list[str] = field(default_factory=list)
+    gaps: list[str] = []
     remedy: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
     reads: Sequence[str] = ()
     """If all with one of these labels or types vanish, what they showed is not called fixed."""
     labels: Sequence[str] = ()
     """A query's hits are about nodes with one of these labels."""
     query: str = ""
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = {}
 
     @classmethod
     def of(cls, answer: AccessAnswer, noun: str, reads: Sequence[str]) -> "Outcome":

@@ -1,8 +1,9 @@
 """Run a rule that is a query, and make a hit of the rows of each finding."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import CERTAINTIES, AwsEntity, Certainty
 from seizu_core.analysis.saved_queries.findings import SYNC_AGAIN

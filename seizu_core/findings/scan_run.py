@@ -1,8 +1,9 @@
 """One run of a scan holds what its rules share, so that each analysis is made once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Self
+
+from msgspec import Struct
 
 from seizu_core.analysis.access import Access
 from seizu_core.analysis.answers import AwsEntity, ResourcesAnswer, TrustAnswer, WhoCanAnswer
@@ -103,8 +104,7 @@ async def _with_unseen_role(queries: QueryRun, analysis: AwsAnalysis) -> set[str
     return {each.arn for each in workloads if not analysis.finder.roles_of(each.arn)}
 
 
-@dataclass
-class ScanRun:
+class ScanRun(Struct):
     context: ToolContext
     queries: QueryRun
     analysis: AwsAnalysis | None
@@ -112,7 +112,7 @@ class ScanRun:
     owners: dict[str, Owner]
     with_unseen_role: set[str]
     """These workloads run as some role, but the graph does not say which."""
-    contexts: dict[Context, set[str]] = field(default_factory=dict)
+    contexts: dict[Context, set[str]] = {}
 
     @classmethod
     async def open(cls, context: ToolContext) -> Self:

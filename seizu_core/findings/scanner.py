@@ -1,6 +1,6 @@
 """Run every rule whose data a graph has, and say why each of the others was not run."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.findings.analyses import ANALYSES
 from seizu_core.findings.analyses.access import POLICY_LABELS

@@ -1,7 +1,8 @@
 """The client, the tools and the workflows all get their scans and findings here."""
 
 import time
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.findings.acceptance_file import read_acceptances
 from seizu_core.findings.acceptances import Acceptances, apply_acceptances

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from seizu_core.util.errors import QueryError
 from seizu_core.util.text import compact_json
@@ -21,8 +22,7 @@ MANY_ROWS = 200
 """Work on more rows than these is kept off the event loop."""
 
 
-@dataclass(frozen=True)
-class RowLimits:
+class RowLimits(Struct, frozen=True):
     rows: int
     bytes: int = MAX_RESULT_BYTES
 
@@ -34,10 +34,9 @@ class RowLimits:
 ALL_ROWS = RowLimits(rows=sys.maxsize, bytes=sys.maxsize)
 
 
-@dataclass
-class Rows:
-    columns: list[str] = field(default_factory=list)
-    rows: list[list[Any]] = field(default_factory=list)
+class Rows(Struct):
+    columns: list[str] = []
+    rows: list[list[Any]] = []
     truncated: bool = False
     size: int = 0
 

@@ -2,10 +2,11 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.mcp_client.failures import ExternalError
 from seizu_core.mcp_client.names import tool_name, written_name
@@ -54,8 +55,7 @@ class Listing(Frozen):
     """The tools are keyed by the names that the model sees."""
 
 
-@dataclass
-class ToolCache:
+class ToolCache(Struct):
     """A process has one cache for each server and user. Only the listing is kept on disk."""
 
     path: Path

@@ -4,8 +4,9 @@ import json
 import secrets
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from seizu_core.models.port import (
     Accepted,
@@ -34,13 +35,12 @@ MAX_CALLS = 128  # Limit (models): A call fails if it streams over {} tool calls
 MAX_REPLY_CHARS = 4_000_000  # Limit (models): A call fails if it streams over {} characters.
 
 
-@dataclass
-class _Text:
+class _Text(Struct):
     """This collects text whose pieces may end between the two halves of an escaped emoji."""
 
-    pieces: list[str] = field(default_factory=list)
+    pieces: list[str] = []
     half: str = ""
-    state: dict[str, Any] = field(default_factory=dict)
+    state: dict[str, Any] = {}
 
     def add(self, piece: str) -> str:
         piece, self.half = self.half + piece, ""
@@ -58,12 +58,11 @@ class _Thinking(_Text):
         return ThinkingPart(text="".join(self.pieces))
 
 
-@dataclass
-class _Call:
+class _Call(Struct):
     id: str = ""
     name: str = ""
-    pieces: list[str] = field(default_factory=list)
-    state: dict[str, Any] = field(default_factory=dict)
+    pieces: list[str] = []
+    state: dict[str, Any] = {}
 
     def part(self) -> Part:
         return ToolCall(
@@ -74,10 +73,9 @@ class _Call:
         )
 
 
-@dataclass
-class _State:
+class _State(Struct):
     kind: StateKind
-    values: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Any] = {}
     pieces: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def part(self) -> Part:

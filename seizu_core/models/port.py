@@ -1,8 +1,9 @@
 """Define what every model adapter offers: a request goes in, and typed deltas come out."""
 
 from collections.abc import AsyncGenerator, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from msgspec import Struct, field
 
 from seizu_core.models.reasoning import Reasoning
 from seizu_core.types.messages import Message, StateKind
@@ -13,15 +14,13 @@ class SilenceError(TransientModelError):
     """The provider may be at work on the request, and charge for it."""
 
 
-@dataclass(frozen=True)
-class ToolSpec:
+class ToolSpec(Struct, frozen=True):
     name: str
     description: str
     parameters: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class ModelRequest:
+class ModelRequest(Struct, frozen=True):
     """This is what is wanted of a model. Its adapter decides how to ask the provider."""
 
     system: str
@@ -51,12 +50,11 @@ class Accepted(NamedTuple):
     """If the effort was not sent, this says why."""
 
 
-@dataclass(frozen=True)
-class TextDelta:
+class TextDelta(Struct, frozen=True):
     text: str
     part: Hashable = 0
     """Deltas of one type with the same `part` make one part of the message."""
-    state: Mapping[str, Any] = field(default_factory=dict)
+    state: Mapping[str, Any] = {}
 
 
 class ThinkingDelta(NamedTuple):
@@ -64,21 +62,19 @@ class ThinkingDelta(NamedTuple):
     part: Hashable = 0
 
 
-@dataclass(frozen=True)
-class CallDelta:
+class CallDelta(Struct, frozen=True):
     part: Hashable
     id: str = ""
     name: str = ""
     arguments: str = ""
-    state: Mapping[str, Any] = field(default_factory=dict)
+    state: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True)
-class StateDelta:
+class StateDelta(Struct, frozen=True):
     kind: StateKind
     part: Hashable
-    values: Mapping[str, Any] = field(default_factory=dict)
-    pieces: Mapping[str, str] = field(default_factory=dict)
+    values: Mapping[str, Any] = {}
+    pieces: Mapping[str, str] = {}
     """These texts are added to the end of the values of the same names."""
 
 

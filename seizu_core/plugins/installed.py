@@ -1,9 +1,10 @@
 """List the plugins that ship with Seizu, and those that are installed in its database."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from seizu_core.plugins.skill import Skill
 from seizu_core.store.database import Database
@@ -18,8 +19,7 @@ _PACKAGE_FILES = ("plugin.json", "skills/**/*.md")
 _TOOLSETS = "toolsets/*.yaml"
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     record: Record
     enabled: bool
     folder: Path | None = None

@@ -4,9 +4,10 @@ import asyncio
 import inspect
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from seizu_core.access.permissions import PERMISSIONS
 from seizu_core.graph.rows import shrunk_row
@@ -30,10 +31,9 @@ ENTRY_POINT = "seizu.tools"
 CUSTOM = "custom"
 
 
-@dataclass
-class LoadedPackage:
-    tools: dict[str, Tool] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
+class LoadedPackage(Struct):
+    tools: dict[str, Tool] = {}
+    problems: list[str] = []
     """Each of these says why one tool, or the whole package, cannot be used."""
 
 

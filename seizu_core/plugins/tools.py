@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
-from dataclasses import replace
 from typing import Annotated
+
+from msgspec.structs import replace
 
 from seizu_core.plugins.installed import Plugin, Plugins, plugin_body
 from seizu_core.plugins.packages.package import Package, definitions_in, read_package

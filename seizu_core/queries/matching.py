@@ -5,9 +5,10 @@ fits only if it accounts for every word, negates what the question negates, and 
 """
 
 import re
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.queries.catalogue import Catalogue
 from seizu_core.queries.question_values import QuestionValues, read_values
@@ -24,8 +25,7 @@ _LEAST_COVERAGE = 0.7
 _CLEAR_LEAD = 0.04
 
 
-@dataclass(frozen=True)
-class QueryMatch:
+class QueryMatch(Struct, frozen=True):
     query: SavedQuery
     values: dict[str, Any]
     guessed: list[str]
@@ -35,8 +35,7 @@ class QueryMatch:
     """The question has the terms of one of the query's phrasings, and no others."""
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(Struct, frozen=True):
     query: SavedQuery
     phrasings: list[list[str]]
     keywords: frozenset[str]
@@ -46,8 +45,7 @@ class _Candidate:
         return {plain(term) for phrasing in self.phrasings for term in phrasing} | self.keywords
 
 
-@dataclass(frozen=True)
-class NoMatch:
+class NoMatch(Struct, frozen=True):
     reason: str
     nearest: list[SavedQuery]
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.queries.saved_query import SavedQuery
 from seizu_core.types.parameters import Parameter
@@ -47,12 +48,11 @@ _NAME_SHAPES = {
 _ARTICLES = frozenset({"the", "a", "an", "our", "my", "named", "called"})
 
 
-@dataclass
-class QuestionValues:
+class QuestionValues(Struct):
     text: str
     """This is the question, with `{name}` where a value stood."""
-    values: dict[str, Any] = field(default_factory=dict)
-    guessed: list[str] = field(default_factory=list)
+    values: dict[str, Any] = {}
+    guessed: list[str] = []
     """These parameters took a word that only the graph can confirm to be a name."""
 
 

@@ -1,7 +1,8 @@
 """Define the queries__* tools, and offer each saved query as a tool of its own."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from seizu_core.graph.rows import ALL_ROWS, Rows
 from seizu_core.models.port import ToolSpec

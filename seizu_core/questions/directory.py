@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.bulk import flag
 from seizu_core.analysis.iam.arns import account_of, is_account_id, root_arn
@@ -21,8 +23,7 @@ _SEPARATORS = re.compile(r"[-_./:@ ]+")
 _WHOLE_NAMES_ONLY = ("policy", "snapshot", "access_key", "subnet", "vpc", "volume", "root")
 
 
-@dataclass(frozen=True, eq=False)
-class Thing:
+class Thing(Struct, frozen=True, eq=False):
     key: str
     """This is its ARN, or else its id."""
     kind: str
@@ -30,8 +31,8 @@ class Thing:
     id: str = ""
     account: str = ""
     owner: str | None = None
-    tags: Mapping[str, str] = field(default_factory=dict)
-    properties: Mapping[str, Any] = field(default_factory=dict)
+    tags: Mapping[str, str] = {}
+    properties: Mapping[str, Any] = {}
 
     @property
     def texts(self) -> set[str]:

@@ -1,7 +1,8 @@
 """Answer a Reading about findings, by keeping those of a scan that meet its conditions."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.findings import results, scans
 from seizu_core.graph.rows import ALL_ROWS

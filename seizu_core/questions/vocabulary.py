@@ -1,12 +1,12 @@
 """Load the kinds, conditions and wording that plain questions are made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from seizu_core.analysis.saved_queries.scope import Source
 
@@ -14,8 +14,7 @@ _OF_ANY_THING = ("name", "id", "kind", "owner", "region", "account", "tags")
 _WORKED_OUT = {"ports": "port", "trusts": "trusts"}
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     noun: str
     labels: Sequence[str]
     words: str
@@ -25,12 +24,11 @@ class Kind:
     unless: str = ""
     held_by: str = ""
     """One is shown with the thing of this kind that has it, since its own name says little."""
-    shows: Mapping[str, str] = field(default_factory=dict)
-    verbs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    shows: Mapping[str, str] = {}
+    verbs: Mapping[str, Sequence[str]] = {}
 
 
-@dataclass(frozen=True)
-class Test:
+class Test(Struct, frozen=True):
     """A test is a condition without its value."""
 
     says: str

@@ -1,7 +1,9 @@
 """Keep the saved reports that one user can see, and where each is filed."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.access.permissions import Actor
 from seizu_core.store.database import Database
@@ -23,8 +25,7 @@ class Filing(Frozen):
     pinned: bool = False
 
 
-@dataclass(frozen=True)
-class SavedReport:
+class SavedReport(Struct, frozen=True):
     record: Record
     filing_record: Record
     is_dashboard: bool

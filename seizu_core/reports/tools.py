@@ -1,7 +1,8 @@
 """The reports__* tools manage and run reports."""
 
-from dataclasses import replace
 from typing import Annotated, TypedDict
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.guard import Guard
 from seizu_core.plugins.templates import Templates

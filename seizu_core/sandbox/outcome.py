@@ -1,6 +1,6 @@
 """Report what a program printed and left behind, in the same way for both engines."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from seizu_core.sandbox.paths import folders_of
 from seizu_core.sandbox.port import MAX_FILES, Files, Limit, Limits, ProgramResult
@@ -10,8 +10,7 @@ STOPPED = 137
 _ROOM_FOR_MARK = 50
 
 
-@dataclass(frozen=True)
-class Quota:
+class Quota(Struct, frozen=True):
     """A working folder may hold at most this much."""
 
     size: int

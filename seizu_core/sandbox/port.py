@@ -1,8 +1,9 @@
 """Define what both engines do: run one program over some files, with nothing else in reach."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.util.errors import BlockedError
 
@@ -29,18 +30,16 @@ class Limits(NamedTuple):
     output_bytes: int
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(Struct, frozen=True):
     language: Literal["python", "bash", "script"]
     source: str
     """This is the code or, for a script, its path among `skill_files`."""
     arguments: Sequence[str] = ()
-    skill_files: Files = field(default_factory=dict)
+    skill_files: Files = {}
     """These are read-only and outside the working folder. Only bubblewrap mounts them."""
 
 
-@dataclass(frozen=True)
-class ProgramResult:
+class ProgramResult(Struct, frozen=True):
     """A program that fails, or is stopped, is a result and not an error."""
 
     output: str
@@ -49,7 +48,7 @@ class ProgramResult:
     stopped_by: Limit | None = None
     """A program that is stopped changes no file, since half a file could pass for all of it."""
     is_cut: bool = False
-    written: Files = field(default_factory=dict)
+    written: Files = {}
     deleted: Sequence[str] = ()
 
 

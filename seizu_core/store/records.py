@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.store.database import Database, parsed
 from seizu_core.store.locks import Lock
@@ -59,8 +60,7 @@ class Record(Frozen):
         return self.model_dump(include={"version", "author", "comment", "saved_at"})
 
 
-@dataclass(frozen=True)
-class Write:
+class Write(Struct, frozen=True):
     """A write describes a change to one record, so that it can be shown before it is made."""
 
     kind: str

@@ -5,12 +5,13 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import sqlite_utils
+from msgspec import Struct
+from msgspec.structs import replace
 from sqlite_utils.db import Table
 
 from seizu_core.settings.folders import Folders
@@ -28,8 +29,7 @@ _LAST_ROWID = 2**63 - 1
 _UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Struct, frozen=True):
     damaged_copy: Path
     incomplete: list[str]
     """These tables could not be read to the end."""

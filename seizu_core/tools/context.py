@@ -1,9 +1,10 @@
 """A tool takes a ToolContext, and returns an Output, an Edit or plain JSON."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
+
+from msgspec import Struct, field
 
 from seizu_core.access.permissions import Actor
 from seizu_core.graph.cypher.guard import MAX_QUERY_CHARS
@@ -28,8 +29,7 @@ class Delegate(Protocol):
         ...
 
 
-@dataclass(frozen=True)
-class Conversation:
+class Conversation(Struct, frozen=True):
     """This describes the turn in which the agent calls a tool."""
 
     session_id: str
@@ -67,8 +67,7 @@ class Graphs(Protocol):
     async def reader(self, target: str, notify: Callable[[str], None]) -> GraphReader: ...
 
 
-@dataclass(frozen=True)
-class ToolContext:
+class ToolContext(Struct, frozen=True):
     settings: Settings
     database: Database
     actor: Actor
@@ -96,7 +95,7 @@ class ToolContext:
     """This file came beside the call, since as an argument it would be copied many times."""
     account: Account | None = None
     """In a turn, what a tool spends is charged to this."""
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = {}
     """These are the checked arguments that the call gave, for a tool that only passes them on."""
 
     @property
@@ -121,13 +120,12 @@ class ToolContext:
         return Output(await self.reader.run(statement, params, self.limits), statement, params)
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """A tool returns this for what it found outside Seizu. The gate masks it, as evidence."""
 
     result: QueryResult = field(default_factory=QueryResult)
     query: Statement | None = None
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = {}
     detail: dict[str, Any] | None = None
     names: Collection[object] = ()
     """These values name an account or a thing. If one is absent, an empty result proves nothing."""
@@ -142,8 +140,7 @@ class Output:
     """Its rows only say why nothing matched, so it counts as empty."""
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """A tool returns this for a change that it wants made. Only the gate makes it."""
 
     summary: str

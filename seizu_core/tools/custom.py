@@ -1,15 +1,15 @@
 """A Python package declares its tools with this public decorator, which imports nothing heavy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
 
 F = TypeVar("F", bound=Callable[..., Any])
 MARK = "__seizu_tool__"
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(Struct, frozen=True):
     effect: Literal["read", "change"]
     permission: str
 

@@ -4,8 +4,9 @@ import asyncio
 import random
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.access.audit import AuditKind, AuditLog
 from seizu_core.access.confirmations import CallOrigin, Confirmations

@@ -1,9 +1,10 @@
 """The registry knows which tools exist, and a Toolbox which of them one caller may use."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+
+from msgspec import Struct
 
 from seizu_core.tools.context import ToolContext
 from seizu_core.tools.tool import Tool, ToolGroup, ToolSource
@@ -15,8 +16,7 @@ def group_of(name: str) -> str:
     return name.partition("__")[0]
 
 
-@dataclass(frozen=True)
-class ToolRegistry:
+class ToolRegistry(Struct, frozen=True):
     """This holds all the tools of one process. `agent/tool_groups.py` fills it in."""
 
     modules: Mapping[str, str]
@@ -27,7 +27,7 @@ class ToolRegistry:
     """No toolset or package may take one of these as the name of its group."""
     sources: Callable[["Toolbox"], Sequence[ToolSource]]
     """This returns the sources of the tools that are not built in, for one caller."""
-    custom: Mapping[str, Tool] = field(default_factory=dict)
+    custom: Mapping[str, Tool] = {}
     """These are the tools that a program gave to `connect`."""
 
     def group(self, name: str) -> ToolGroup:

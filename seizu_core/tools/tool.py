@@ -3,7 +3,6 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, replace
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -16,6 +15,9 @@ from typing import (
     TypeVar,
     overload,
 )
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.models.port import ToolSpec
 from seizu_core.tools.context import Edit, Output, ToolContext
@@ -38,8 +40,7 @@ Result = TypeVar("Result")
 Rows = TypeVar("Rows", bound=Output | Awaitable[Output])
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Struct, frozen=True):
     spec: ToolSpec
     run: Callable[[ToolContext, Json], Awaitable[Output | Edit | Json]]
     """This takes the arguments as they were given, and checks them itself."""

@@ -1,8 +1,9 @@
 """Read a question's files for the model, and keep them if the question names one vault."""
 
 import base64
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from seizu_core.graph.rows import DEFAULT_ROW_LIMIT, RowLimits
 from seizu_core.tools.gate import CallResult, ToolGate

@@ -2,7 +2,8 @@
 
 import asyncio
 from contextlib import aclosing
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.ledger import Ledger
 from seizu_core.agent.model_call import ModelResources

@@ -1,6 +1,6 @@
 """A local scope is for whoever runs Seizu on this machine, and owns its graphs and keys."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import LOCAL_USER, Actor

@@ -6,8 +6,10 @@ It goes through the ledger as a turn does, and leaves no session.
 import asyncio
 import secrets
 from contextlib import aclosing
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.context.fitting import Prompt
 from seizu_core.agent.model_call import CallPolicy, ModelCaller, ModelResources, Reply
@@ -43,8 +45,7 @@ _LEAST_WINDOW_TO_PAD = 16_000
 _MOST_OUTPUT = 4096  # Limit (models): Each reply to `doctor --call-model` is cut at {} tokens.
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     id: str
     status: Literal["ok", "note", "problem"]
     message: str

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
 from contextlib import aclosing, closing
-from dataclasses import replace
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.account import TurnAccount
 from seizu_core.agent.budget.ledger import Ledger

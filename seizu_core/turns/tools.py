@@ -2,8 +2,10 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.context.tokens import BYTES_PER_TOKEN
 from seizu_core.graph.rows import RowLimits
@@ -33,8 +35,7 @@ ACCESS_LOST = Remark(
 )
 
 
-@dataclass
-class JobContext:
+class JobContext(Struct):
     """A turn that a server admitted has this. Such a turn is saved and announced already."""
 
     id: str

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.util.errors import UsageError
 from seizu_core.util.text import shorten, valid_unicode
@@ -41,8 +42,7 @@ class InvalidAnswerError(UsageError):
     code = "invalid_answer"
 
 
-@dataclass(frozen=True)
-class FormField:
+class FormField(Struct, frozen=True):
     name: str
     title: str
     description: str

@@ -1,12 +1,12 @@
 """Importers, snapshots and the demo all produce a graph as a stream of these records."""
 
-from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TypeAlias
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Temporal:
+
+class Temporal(Struct, frozen=True):
     """This holds a value that Python has no exact type for, such as a duration with months."""
 
     text: str
@@ -18,28 +18,27 @@ class Temporal:
         return type(self).__name__.lower()
 
 
-class Time(Temporal):
+class Time(Temporal, frozen=True):
     """This is a time of day with an offset."""
 
 
-class LocalTime(Temporal):
+class LocalTime(Temporal, frozen=True):
     """This is a time of day with no offset."""
 
 
-class Duration(Temporal):
+class Duration(Temporal, frozen=True):
     """A duration has months, days and seconds, none of which is a fixed number of another."""
 
 
-class DateTime(Temporal):
+class DateTime(Temporal, frozen=True):
     """This is a datetime with nanoseconds. Every other one is a `datetime`."""
 
 
-class LocalDateTime(Temporal):
+class LocalDateTime(Temporal, frozen=True):
     """This is a local datetime with nanoseconds. Every other one is a `datetime`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Point:
+class Point(Struct, frozen=True):
     srid: int
     coordinates: tuple[float, ...]
     """These are x, y and perhaps z. In WGS 84 they are longitude, latitude and height."""
@@ -49,8 +48,7 @@ Scalar: TypeAlias = str | int | float | bool | bytes | date | datetime | Tempora
 Property: TypeAlias = Scalar | list["Property"] | dict[str, "Property"] | None
 
 
-@dataclass(slots=True)
-class NodeRecord:
+class NodeRecord(Struct):
     id: str
     """The id is unique within one stream. It joins relationships to nodes and is not stored."""
     labels: tuple[str, ...]
@@ -59,8 +57,7 @@ class NodeRecord:
     """This tells error messages where the record came from, such as `nodes.csv:12`."""
 
 
-@dataclass(slots=True)
-class RelationshipRecord:
+class RelationshipRecord(Struct):
     type: str
     start: str
     end: str

@@ -1,10 +1,10 @@
 """An external server may ask the user for input in the middle of a tool call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 from urllib.parse import urlsplit
 
+from msgspec import Struct
 from pydantic import computed_field
 
 from seizu_core.types.frozen import Frozen
@@ -53,8 +53,7 @@ class InputAnswer(Frozen):
     content: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True)
-class InputRound:
+class InputRound(Struct, frozen=True):
     """This holds the answers to one InputNeededError, with the tool's own state."""
 
     state: str

@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from msgspec import Struct
 from pydantic import ConfigDict
 
 from seizu_core.types.frozen import Frozen
@@ -62,13 +63,12 @@ def attached(files: Mapping[str, bytes] | None) -> list[Attachment]:
     ]
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     text: str
     context: str = ""
     graph: str | None = None
     session_id: str | None = None
-    selection: Selection = field(default_factory=Selection)
+    selection: Selection = Selection()
     bypass: bool = False
     read: FixedCall | None = None
     """This is the user's own call of a tool that reads the graph. No model is asked."""
@@ -94,8 +94,7 @@ class Question:
     """Once the attachments are read, this says what was left out of those that are not kept."""
 
 
-@dataclass(frozen=True)
-class Resumption:
+class Resumption(Struct, frozen=True):
     confirmation_id: str
     """This may also be an input request's id."""
     session_id: str | None = None

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from posixpath import basename
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.store.database import Repository, parsed, placeholders
 from seizu_core.store.locks import Lock
@@ -32,8 +33,7 @@ class StoredDocument(Frozen):
     reader_version: int = 0
 
 
-@dataclass(frozen=True)
-class NewPassage:
+class NewPassage(Struct, frozen=True):
     heading: str
     page: int | None
     text: str

@@ -3,9 +3,10 @@
 import gc
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from posixpath import basename
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.store.database import Database
 from seizu_core.store.sessions import new_id
@@ -27,16 +28,14 @@ Status: TypeAlias = Literal["added", "replaced", "unchanged", "in_trash"]
 MAX_NAME_CHARS = 500  # Limit (vaults): A file's name of over {} characters is refused.
 
 
-@dataclass(frozen=True)
-class PreparedDocument:
+class PreparedDocument(Struct, frozen=True):
     name: str
     sha256: str
     document: Document
     passages: list[NewPassage]
 
 
-@dataclass(frozen=True)
-class SaveResult:
+class SaveResult(Struct, frozen=True):
     status: Status
     document: StoredDocument
     notes: Sequence[str] = ()

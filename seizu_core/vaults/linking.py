@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from seizu_core.graph.finder import has_name_tags
 from seizu_core.graph.port import Graph
@@ -24,8 +25,7 @@ _MOST_NODES = 2000
 _MOST_MEANT = 3
 
 
-@dataclass(frozen=True)
-class NamedNode:
+class NamedNode(Struct, frozen=True):
     labels: list[str]
     names: list[str]
     """The node's id comes first."""

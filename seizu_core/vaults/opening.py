@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec.structs import replace
 
 from seizu_core.graph.rows import RowLimits, Rows
 from seizu_core.tools.context import Output, ToolContext

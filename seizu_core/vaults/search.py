@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.store.database import Database
 from seizu_core.tools.context import Account
@@ -30,8 +31,7 @@ _EMBEDDED_IN_PASSING = 128
 _CANDIDATES = (200, 2000, 20_000)
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Struct, frozen=True):
     passage: StoredPassage
     score: float
 

@@ -4,10 +4,10 @@ Both compare with every passage in reach. An approximate index would rank first 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from seizu_core.store.database import Database
@@ -40,8 +40,7 @@ def vector_index(database: Database) -> VectorIndex:
     return _Matrices(database) if database.dialect == "sqlite" else _PgVector(database)
 
 
-@dataclass(frozen=True)
-class _Matrix:
+class _Matrix(Struct, frozen=True):
     state: tuple[str, int]
     ids: NDArray[np.int64]
     dates: NDArray[np.bytes_]

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from itertools import count
 from operator import not_
 from typing import Any, ClassVar, Self
 
+from msgspec import Struct
 from pydantic import Field
 
 from seizu_core.access.permissions import DEFAULT_ORG, Actor
@@ -64,8 +64,7 @@ class WorkflowStage(Strict):
     activities: list[ActivityDefinition] = Field(min_length=1, max_length=10)
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Struct, frozen=True):
     """An activity is run like this, with its name and its parameters filled in."""
 
     stage: int

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.rows import RowLimits
 from seizu_core.tools.context import Conversation, ToolContext

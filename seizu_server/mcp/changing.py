@@ -3,9 +3,9 @@
 import asyncio
 import json
 from contextlib import suppress
-from dataclasses import replace
 
 from mcp import types
+from msgspec.structs import replace
 
 from seizu_core.store.sessions import new_id
 from seizu_core.tools.context import ToolContext

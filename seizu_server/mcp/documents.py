@@ -1,9 +1,9 @@
 """`search` and `fetch` offer two knowledge tools in the shape that connectors expect."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from mcp import types
+from msgspec.structs import replace
 
 from seizu_core.client import tools
 from seizu_core.tools.context import ToolContext

@@ -1,5 +1,7 @@
 """These routes call any tool as the caller's own command, through the agent's gate."""
 
+from msgspec.structs import asdict
+
 from seizu_core.client.operations.tool_calls import ToolOperations
 from seizu_core.graph.rows import RowLimits
 from seizu_core.tools.registry import Toolbox
@@ -23,7 +25,7 @@ async def list_tools(scope: TheScope, page: ThePage) -> Json:
     """List the tools that the caller may use, except the saved queries."""
     offered = Toolbox(scope.tool_context(scope.actor(), None, RowLimits(1))).offered()
     entries = [
-        ToolEntry(**vars(tool.spec), effect=tool.effect, permissions=[*tool.permissions])
+        ToolEntry(**asdict(tool.spec), effect=tool.effect, permissions=[*tool.permissions])
         for tool in offered
     ]
     return page.of("tools", entries)

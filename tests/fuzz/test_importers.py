@@ -5,10 +5,10 @@ import gzip
 import io
 import json
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from seizu_core.graph.files import read_records, write_records
 from seizu_core.types.graph_records import NodeRecord, RelationshipRecord

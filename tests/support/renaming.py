@@ -1,6 +1,6 @@
 """Turns a graph that has both of Cartography's sets of names into one that has a single set."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.graph.renames.table import EARLIER_LABELS, NEW_LABELS, RELATIONSHIPS
 from seizu_core.types.graph_records import NodeRecord

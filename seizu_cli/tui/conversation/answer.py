@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.cells import cell_len
 from rich.style import Style
 from textual import events
@@ -21,8 +22,7 @@ from seizu_core.types.results import Citation
 _CITATION = re.compile(r"(?:\[|(?<=[,; ])|^)(E\d+)(?::\s?(\d+)[\d\s,–-]*?)?(?:\]|(?=[,;]))")
 
 
-@dataclass(frozen=True)
-class _CitationSpan:
+class _CitationSpan(Struct, frozen=True):
     y: int
     start: int
     end: int

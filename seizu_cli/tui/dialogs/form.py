@@ -1,8 +1,8 @@
 """Asks for a few lines of text. If they are refused, the form says why and keeps them."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
@@ -14,8 +14,7 @@ from seizu_cli.tui.widgets.line import LineInput
 from seizu_core.util.text import visible
 
 
-@dataclass(frozen=True)
-class TextField:
+class TextField(Struct, frozen=True):
     label: str
     value: str = ""
     is_secret: bool = False

@@ -1,6 +1,7 @@
 """Reads one part of a document as it is now, and finds what became of a passage read earlier."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.vaults import (
@@ -17,9 +18,8 @@ PART = 40
 """This many passages are read at a time, so that a long document opens as fast as a short one."""
 
 
-@dataclass(frozen=True)
-class DocumentPart:
-    passages: list[DocumentPassage] = field(default_factory=list)
+class DocumentPart(Struct, frozen=True):
+    passages: list[DocumentPassage] = []
     has_more: bool = False
     masked: int = 0
     notice: str = ""

@@ -1,8 +1,9 @@
 """Holds the scan that the user is working through, and the filters that they chose."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from seizu_cli.tui.state.app_state import AppState
 from seizu_core.client.display.findings import wording
@@ -19,8 +20,7 @@ class Row(NamedTuple):
     """This is True if the row above has the same fix."""
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(Struct, frozen=True):
     severity: Severity = "low"
     owner: str | None = None
     status: str = "open"

@@ -1,6 +1,6 @@
 """Carries out what the user asks of the main screen, by a key, a command or a question."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_cli.tui.commands import ALIASES, COMMANDS
 from seizu_cli.tui.conversation.turn import TurnAction

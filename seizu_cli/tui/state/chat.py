@@ -6,8 +6,9 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Protocol
+
+from msgspec.structs import replace
 
 from seizu_cli.tui.failures import explain
 from seizu_cli.tui.state.requests import ChatRequest

@@ -1,7 +1,8 @@
 """Reads nodes and their neighbours. Each read passes the gate, so it is permitted and masked."""
 
-from dataclasses import dataclass
 from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 from seizu_cli.tui.state.app_state import AppState
 from seizu_core.client import tools
@@ -17,8 +18,7 @@ MOST_OF_A_KIND = 200
 _LONGEST_NAME = 500
 
 
-@dataclass(frozen=True)
-class Neighbours:
+class Neighbours(Struct, frozen=True):
     """These nodes are at the far end of one type of relationship, in one direction."""
 
     type: str

@@ -3,8 +3,9 @@
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_cli.terminal.params import parsed_params
 from seizu_core.client import tools
@@ -21,19 +22,18 @@ _COMMAND = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 _WITH = re.compile(r"(?:^|\s)// with (\{.*)$")
 
 
-@dataclass(frozen=True)
-class ChatRequest:
+class ChatRequest(Struct, frozen=True):
     text: str
     context: str = ""
     tool: str = ""
     """This is set if the user calls a tool, and no model is asked."""
-    arguments: dict[str, Any] = field(default_factory=dict)
+    arguments: dict[str, Any] = {}
     confirmation_id: str = ""
     """This is set if the turn resumes after the decision or the input request of this id."""
     running: Turn | None = None
     """This is set if a server is running the turn already."""
     vault_ids: list[str] | None = None
-    attachments: Mapping[str, bytes] = field(default_factory=dict)
+    attachments: Mapping[str, bytes] = {}
 
     @property
     def is_typed(self) -> bool:

@@ -1,7 +1,8 @@
 """Knows what can follow a slash: commands, skills and saved queries."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_cli.tui.commands import ALIASES, COMMANDS, AppCommand
 from seizu_cli.tui.state.context import ClientContext
@@ -17,8 +18,7 @@ from seizu_core.util.errors import UsageError
 from seizu_core.util.text import closest, did_you_mean
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(Struct, frozen=True):
     text: str
     label: str = ""
     note: str = ""

@@ -1,6 +1,6 @@
 """Collects one turn's events, whether they are arriving or were stored."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from seizu_core.client.replay import replayed
 from seizu_core.types.events import DoneEvent, Event, StartEvent, ToolResultEvent, UsageEvent
@@ -10,8 +10,7 @@ from seizu_core.types.turn_result import TurnResult
 from seizu_core.util.text import timestamp
 
 
-@dataclass(eq=False)
-class TurnLog:
+class TurnLog(Struct, eq=False):
     question: str
     context: str = ""
     number: int = 0
@@ -19,11 +18,11 @@ class TurnLog:
     model: str | None = None
     asked_at: str = field(default_factory=timestamp)
     finished_at: str | None = None
-    events: list[Event] = field(default_factory=list)
-    evidence: list[Evidence] = field(default_factory=list)
+    events: list[Event] = []
+    evidence: list[Evidence] = []
     usage: Usage = field(default_factory=Usage)
     result: TurnResult | None = None
-    attached: list[str] = field(default_factory=list)
+    attached: list[str] = []
     """These are the names of its files. A stored turn has their text in `context`."""
 
     @classmethod

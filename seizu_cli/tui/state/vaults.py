@@ -1,8 +1,10 @@
 """Reads the vaults and their documents through the client. Each read passes the gate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_cli.tui.state.context import ClientContext
 from seizu_core.client import tools
@@ -21,8 +23,7 @@ VaultScope: TypeAlias = list[str] | None
 """A scope holds the ids of some vaults, or is None for all of them."""
 
 
-@dataclass(frozen=True)
-class VaultSummary:
+class VaultSummary(Struct, frozen=True):
     id: str
     name: str
     description: str
@@ -30,8 +31,7 @@ class VaultSummary:
     is_writable: bool
 
 
-@dataclass(frozen=True)
-class DocumentPassage:
+class DocumentPassage(Struct, frozen=True):
     """A passage with no number stands for its whole document."""
 
     record: str

@@ -1,7 +1,6 @@
 """Draws a whole diff, in which no line can pass for another."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.style import Style
@@ -12,8 +11,7 @@ from seizu_core.util.text import visible
 _STYLES = {"+": "green", "-": "red", "@": "bright_black"}
 
 
-@dataclass
-class Diff:
+class Diff(Struct):
     text: str
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:

@@ -1,8 +1,8 @@
 """Draws what Rich renders, once for each width, and paints only the lines in view."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.segment import Segment
@@ -13,11 +13,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 
-@dataclass
-class DrawingPart:
+class DrawingPart(Struct):
     renderable: RenderableType
     width: int = 0
-    strips: list[Strip] = field(default_factory=list)
+    strips: list[Strip] = []
 
 
 class Drawing(Widget):

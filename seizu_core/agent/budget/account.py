@@ -1,6 +1,6 @@
 """Charge what a turn's tools spend on embeddings to the turn's budget and usage."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.ledger import Ledger
 from seizu_core.agent.budget.limits import Amount

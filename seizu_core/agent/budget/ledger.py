@@ -10,8 +10,10 @@ import math
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
 from statistics import fmean
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.limits import Amount, without_reserve
 from seizu_core.agent.budget.quote import Quote
@@ -25,8 +27,7 @@ _CALLS_SETTING = "CHAT_RUN_MAX_LLM_CALLS"
 _TOO_LITTLE = "has too little left for another call"
 
 
-@dataclass(eq=False)
-class Reservation:
+class Reservation(Struct, eq=False):
     amount: Amount
     max_output: int
     """The call may write this many tokens, though it reserved only what it is likely to."""

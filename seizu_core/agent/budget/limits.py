@@ -1,7 +1,9 @@
 """Work out a run's limits in dollars, tokens and calls."""
 
 import math
-from dataclasses import astuple, dataclass
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from seizu_core.models.choice import facts_of
 from seizu_core.settings import Settings
@@ -11,8 +13,7 @@ from seizu_core.types.results import Usage
 _CALLS_OUTSIDE_STEPS = 8  # Limit (turns): A turn gets {} model calls besides those of its steps.
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Struct, frozen=True):
     dollars: float = 0
     tokens: float = 0
     calls: float = 0

@@ -1,9 +1,10 @@
 """Explain a cache miss by the first part of a request that differs from the last request."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from hashlib import blake2b
 from itertools import zip_longest
+
+from msgspec.structs import replace
 
 from seizu_core.agent.context.fitting import FittedPrompt
 from seizu_core.agent.context.tokens import TokenCounter, texts_of

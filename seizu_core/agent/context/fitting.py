@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from seizu_core.agent.context.cutting import cut_to
 from seizu_core.agent.context.history import History, history_budget
@@ -16,8 +18,7 @@ from seizu_core.types.messages import Message
 from seizu_core.util.text import compact_json
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Struct, frozen=True):
     """These are a request's parts, from the one that changes least to the one that changes most."""
 
     system: str
@@ -34,7 +35,7 @@ class Prompt:
 
     def fixed_texts(self) -> list[str]:
         specs = filter(None, (*self.tools, self.reply_schema))
-        return [self.system, *(compact_json(vars(tool)) for tool in specs)]
+        return [self.system, *(compact_json(asdict(tool)) for tool in specs)]
 
 
 class FittedPrompt(NamedTuple):

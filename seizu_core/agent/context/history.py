@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from seizu_core.agent.context.digest import Digest
 from seizu_core.agent.context.tokens import TokenCounter
@@ -29,8 +30,7 @@ def briefing_budget(settings: Settings, window: int) -> int:
     return min(MAX_BRIEFING_TOKENS, window // 8, max(500, history_budget(settings, window) // 6))
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     digest: Digest = field(default_factory=Digest)
     turns: Sequence[StoredTurn] = ()
     """These are the turns after those that the digest covers."""

@@ -1,9 +1,10 @@
 """Write evidence for the verifier and the synthesizer: cited rows first, and each row whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.evidence.citations import cited_in
 from seizu_core.evidence.model_view import evidence_view
@@ -24,16 +25,15 @@ class EvidenceText(NamedTuple):
     """Some cited rows of this evidence did not fit."""
 
 
-@dataclass
-class _Table:
+class _Table(Struct):
     evidence: Evidence
     source_chars: int = _SOURCE_CHARS
-    repeats: list[str] = field(default_factory=list)
+    repeats: list[str] = []
     """These ids belong to the same read with the same result."""
-    cited_rows: set[int] = field(default_factory=set)
+    cited_rows: set[int] = set()
     is_cited_whole: bool = False
     is_listed: bool = False
-    shown: dict[int, str] = field(default_factory=dict)
+    shown: dict[int, str] = {}
 
     @property
     def numbers(self) -> range:

@@ -1,8 +1,9 @@
 """Hold what one process needs to work on a turn's plan."""
 
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+
+from msgspec import Struct
 
 from seizu_core.agent.context.tokens import BYTES_PER_TOKEN
 from seizu_core.agent.model_call import ModelResources
@@ -13,8 +14,7 @@ from seizu_core.types.events import Emit
 from seizu_core.types.profiles import Phase
 
 
-@dataclass(frozen=True)
-class PlanContext:
+class PlanContext(Struct, frozen=True):
     resources: ModelResources
     tools: ToolContext
     session_id: str

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.briefing import SMALL_WINDOW, brief
 from seizu_core.agent.context.history import History
@@ -43,8 +45,7 @@ _IDENTIFYING = re.compile(r"[\d@:]")
 _MOST_DRAFTS = 200
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     steps: list[Step]
     faults: list[PlanFault]
     attempts: int

@@ -1,14 +1,14 @@
 """Say where a step runs. Only ids pass, since its inputs and result are in the store."""
 
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from seizu_core.agent.planning.context import PlanContext
 from seizu_core.agent.planning.worker import run_step
 
 
-@dataclass(frozen=True)
-class StepRef:
+class StepRef(Struct, frozen=True):
     session_id: str
     turn_id: str
     step_id: str

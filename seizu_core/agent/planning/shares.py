@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple
+
+from msgspec.structs import astuple
 
 from seizu_core.agent.budget.ledger import Ledger
 from seizu_core.agent.budget.limits import Amount, run_limits

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from typing import NamedTuple
+
+from msgspec.structs import asdict
 
 from seizu_core.agent.context.tokens import BYTES_PER_TOKEN
 from seizu_core.agent.planning.context import PlanContext

@@ -1,7 +1,8 @@
 """Write one answer from all the steps. If no model will, their results are the answer."""
 
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.agent.briefing import SMALL_WINDOW
 from seizu_core.agent.context.fitting import Prompt

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.agent.grounding import Assessor, left_undone, other_work
 from seizu_core.agent.planning.cited_rows import MAX_CITED_CHARS, evidence_text
@@ -28,8 +29,7 @@ _PART_CHARS = 6000
 _SAME_COMPLAINT = 0.4
 
 
-@dataclass(frozen=True)
-class StepChecker:
+class StepChecker(Struct, frozen=True):
     transcript: Transcript
     schema: GraphSchema
     later_steps: Sequence[Step]

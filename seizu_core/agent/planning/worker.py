@@ -3,7 +3,8 @@
 import math
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+
+from msgspec.structs import asdict, replace
 
 from seizu_core.agent.briefing import brief, system_prompt
 from seizu_core.agent.context.fitting import Prompt

@@ -4,11 +4,12 @@ import ipaddress
 import operator
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.analysis.iam import patterns
 from seizu_core.analysis.iam.patterns import OTHER
@@ -60,8 +61,7 @@ class MalformedError(ValueError):
     """AWS would not have accepted this policy. The message is a clause that says why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """A condition tests one key with one operator."""
 
     test: str

@@ -1,9 +1,11 @@
 """A request's context keys are given, or follow from who asks for what."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam.arns import account_of, parse_arn
 from seizu_core.analysis.iam.conditions import as_number
@@ -54,15 +56,14 @@ FROM_OUTSIDE: tuple[Mapping[str, Value], ...] = (
 """An outsider can call from two places: the internet, and a VPC of their own."""
 
 
-@dataclass(frozen=True, slots=True)
-class RequestContext:
-    given: Mapping[str, Value] = field(default_factory=dict)
+class RequestContext(Struct, frozen=True):
+    given: Mapping[str, Value] = {}
     """The keys are in lower case."""
     is_complete: bool = False
     """If this is set, a key that is neither given nor derived is absent, and not open."""
     is_direct: bool = False
     """If this is set, a user or role sends the request itself, to the resource's region."""
-    organizations: Mapping[str, str] = field(default_factory=dict)
+    organizations: Mapping[str, str] = {}
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     def having(self, values: Mapping[str, Value]) -> Self:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.analysis.answers import ANYONE, AwsEntity
 from seizu_core.analysis.iam.arns import account_of, is_account_id, last_name, root_arn
@@ -21,8 +22,7 @@ class AttachedPolicy(NamedTuple):
     """A user has the policy through the group of this name."""
 
 
-@dataclass(eq=False, slots=True)
-class Principal:
+class Principal(Struct, eq=False):
     """A principal is someone who makes requests.
 
     Its kind is `user`, `role`, `group`, `root`, `account` (someone in another account),
@@ -66,8 +66,7 @@ class Principal:
 ANONYMOUS = Principal(ANYONE, "anyone", "anonymous")
 
 
-@dataclass(eq=False, slots=True)
-class Resource:
+class Resource(Struct, eq=False):
     arn: str
     name: str
     kind: str
@@ -93,21 +92,20 @@ class Resource:
         return AwsEntity(id=self.arn, name=self.name, kind=self.kind, account=self.account)
 
 
-@dataclass
-class Estate:
-    accounts: dict[str, str] = field(default_factory=dict)
+class Estate(Struct, dict=True):
+    accounts: dict[str, str] = {}
     """This has the name of each account that was synced or imported, by id."""
-    organizations: dict[str, str] = field(default_factory=dict)
-    principals: dict[str, Principal] = field(default_factory=dict)
+    organizations: dict[str, str] = {}
+    principals: dict[str, Principal] = {}
     """These are the users, roles and groups, by ARN."""
-    resources: dict[str, Resource] = field(default_factory=dict)
+    resources: dict[str, Resource] = {}
     """The keys are ARNs. Users, roles, groups and managed policies are resources too."""
-    policies: dict[str, Policy] = field(default_factory=dict)
-    other_versions: dict[str, list[Policy]] = field(default_factory=dict)
+    policies: dict[str, Policy] = {}
+    other_versions: dict[str, list[Policy]] = {}
     """These are a managed policy's versions other than the default, if they were imported."""
-    synced: set[tuple[str, str]] = field(default_factory=set)
+    synced: set[tuple[str, str]] = set()
     """Cartography recorded a sync for each of these pairs of account and label."""
-    missing: dict[str, list[str]] = field(default_factory=dict)
+    missing: dict[str, list[str]] = {}
     """This lists what each account's authorization details left out, such as `roles`."""
     partition: str = "aws"
 

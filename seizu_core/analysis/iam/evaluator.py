@@ -1,11 +1,12 @@
 """This module decides one request, by AWS's policy evaluation logic."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from math import prod
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.analysis.bulk import grouped
 from seizu_core.analysis.iam.catalog import Action
@@ -35,11 +36,10 @@ class StatementMatch(NamedTuple):
     group: str = ""
 
 
-@dataclass(slots=True)
-class Verdict:
+class Verdict(Struct):
     truth: Truth
-    matches: list[StatementMatch] = field(default_factory=list)
-    unreadable: list[Policy] = field(default_factory=list)
+    matches: list[StatementMatch] = []
+    unreadable: list[Policy] = []
     rule: str = ""
     """This says which rule of AWS's decided, or what was missing for an allow."""
     open_keys: Sequence[str] = ()

@@ -1,7 +1,8 @@
 """This module finds the principal, action or resource that a user means."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import AwsEntity
 from seizu_core.analysis.iam.arns import is_account_id, last_name, parse_arn, root_arn

@@ -1,8 +1,9 @@
 """This module finds what someone who has no tie to the accounts can do."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.analysis.iam import patterns
 from seizu_core.analysis.iam.catalog import Action, action_named
@@ -16,8 +17,7 @@ from seizu_core.analysis.iam.truth import MAYBE, UNKNOWN, Truth
 from seizu_core.analysis.iam.variables import Value
 
 
-@dataclass(frozen=True)
-class _Issuer:
+class _Issuer(Struct, frozen=True):
     """This identity provider gives tokens to anyone who signs up."""
 
     who: str

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.analysis.iam import patterns
 from seizu_core.analysis.iam.arns import account_of, is_account_id
@@ -22,8 +23,7 @@ _STORED = "Sid Effect Principal Action NotAction Resource NotResource Condition"
 _ELEMENTS = frozenset([*_STORED, "NotPrincipal"])
 
 
-@dataclass(frozen=True, slots=True)
-class Principals:
+class Principals(Struct, frozen=True):
     """A statement of a resource policy names these principals."""
 
     is_anyone: bool = False
@@ -33,8 +33,7 @@ class Principals:
     """These are services, identity providers and canonical users."""
 
 
-@dataclass(eq=False, slots=True)
-class PolicyStatement:
+class PolicyStatement(Struct, eq=False):
     """An element is None if the graph dropped it, as Cartography does with a bucket's `Not…`."""
 
     policy: "Policy"

@@ -1,8 +1,9 @@
 """This module answers `can` and `who-can`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import ANYONE, AwsEntity, CanAnswer, Grant, Reason, WhoCanAnswer
 from seizu_core.analysis.iam import explaining

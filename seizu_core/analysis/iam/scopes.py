@@ -1,8 +1,10 @@
 """This module decides a request for many resources at once, such as every object in a bucket."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam import patterns
 from seizu_core.analysis.iam.arns import Arn, is_account_id, parse_arn
@@ -13,8 +15,7 @@ from seizu_core.analysis.iam.evaluator import Verdict, evaluate, resource_polici
 from seizu_core.analysis.iam.truth import MAYBE, NO, UNKNOWN, Truth
 
 
-@dataclass(frozen=True, slots=True)
-class ArnScope:
+class ArnScope(Struct, frozen=True):
     """A question is about these ARNs, which share one resource's policy and tags."""
 
     resource: Resource
@@ -41,8 +42,7 @@ class ArnScope:
         return cls(resource, forms)
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     best: Verdict
     """This is the verdict for the part that is most allowed."""
     worst: Verdict

@@ -1,7 +1,8 @@
 """This module lists whom each role trusts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import ANYONE, AwsEntity, Trust, TrustAnswer
 from seizu_core.analysis.iam.catalog import action_named

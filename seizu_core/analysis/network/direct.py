@@ -1,8 +1,9 @@
 """This module finds the ways in to a resource's own public addresses."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import by_certainty, weakest
 from seizu_core.analysis.network.addresses import Family

@@ -1,7 +1,9 @@
 """This module finds the ways to a load balancer's listeners, and through them to its targets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import Certainty, by_certainty, weakest
 from seizu_core.analysis.network.addresses import (
@@ -31,8 +33,7 @@ _DYNAMIC_PORTS = Ranges.between(49153, 60999)
 """Every container runtime that ECS uses gives out these ports."""
 
 
-@dataclass(frozen=True)
-class _Admission:
+class _Admission(Struct, frozen=True):
     """This rule of a target lets the load balancer in."""
 
     certainty: Certainty

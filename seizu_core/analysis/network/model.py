@@ -1,15 +1,15 @@
 """These parts of a VPC decide what reaches a resource."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from seizu_core.analysis.network.addresses import Family
 from seizu_core.analysis.network.ranges import Ranges
 from seizu_core.analysis.network.results import Asset
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """This is a security group's rule. Cartography keeps its IPv4 sources, and no others."""
 
     id: str
@@ -21,8 +21,7 @@ class Rule:
         return self.protocol in ("all", protocol) and port in self.ports
 
 
-@dataclass(frozen=True, eq=False)
-class SecurityGroup:
+class SecurityGroup(Struct, frozen=True, eq=False):
     id: str
     name: str
     account: str = ""
@@ -44,8 +43,7 @@ class SecurityGroup:
         return [] if is_explained else sourceless
 
 
-@dataclass(frozen=True)
-class AclEntry:
+class AclEntry(Struct, frozen=True):
     number: int
     allows: bool
     protocol: str
@@ -55,31 +53,27 @@ class AclEntry:
     """This is False if it is for some TCP or UDP ports, but the graph does not say which."""
 
 
-@dataclass(frozen=True, eq=False)
-class Acl:
+class Acl(Struct, frozen=True, eq=False):
     id: str
     inbound: tuple[AclEntry, ...]
     """The entries are in the order of their numbers."""
     outbound: tuple[AclEntry, ...]
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     destination: str
     """This is empty for a prefix list."""
     target: str
     leads_to: Literal["internet", "appliance", "elsewhere"]
 
 
-@dataclass(frozen=True, eq=False)
-class RouteTable:
+class RouteTable(Struct, frozen=True, eq=False):
     id: str
     routes: tuple[Route, ...]
     is_main: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Subnet:
+class Subnet(Struct, frozen=True, eq=False):
     id: str
     cidr: str = ""
     zone: str = ""
@@ -91,8 +85,7 @@ class Subnet:
 UNKNOWN_SUBNET = Subnet(id="")
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(Struct, frozen=True):
     """A resource takes traffic at an interface."""
 
     groups: tuple[SecurityGroup, ...]
@@ -111,8 +104,7 @@ class Interface:
         return not self.groups or not all(group.is_synced for group in self.groups)
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(Struct, frozen=True):
     """A host is an instance, a task or a database."""
 
     resource: Asset
@@ -124,15 +116,13 @@ class Host:
     """This says why it cannot be told whether its address is public."""
 
 
-@dataclass(frozen=True)
-class Listener:
+class Listener(Struct, frozen=True):
     protocol: str
     port: int
     needs_certificate: bool = False
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     resource: Asset
     protocol: str = "tcp"
     port: int | None = None
@@ -145,8 +135,7 @@ class Target:
     """This is True if it may be in this group. Cartography keeps one group for each target."""
 
 
-@dataclass(frozen=True)
-class LoadBalancer:
+class LoadBalancer(Struct, frozen=True):
     resource: Asset
     type: str
     """This is `classic`, `application`, `network` or `gateway`."""

@@ -1,7 +1,9 @@
 """This module finds what a set of security groups, in a subnet, lets in from the internet."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import Certainty
 from seizu_core.analysis.network.addresses import (
@@ -22,8 +24,7 @@ NO_SOURCE = "the rule has no recorded source: Cartography drops IPv6 ranges and 
 _COMMON_PROTOCOLS = ("tcp", "udp", "icmp")
 
 
-@dataclass(frozen=True)
-class Opening:
+class Opening(Struct, frozen=True):
     group: SecurityGroup
     rule: Rule
     protocol: str

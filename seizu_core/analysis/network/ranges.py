@@ -1,11 +1,11 @@
 """This module keeps sets of whole numbers as ranges. They hold ports and addresses alike."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Ranges:
+class Ranges(Struct, frozen=True, order=True):
     spans: tuple[tuple[int, int], ...] = ()
     """The spans are sorted and apart from each other, and each includes both of its ends."""
 

@@ -1,8 +1,9 @@
 """This module works out, once, everything that the internet reaches in a graph."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import by_certainty
 from seizu_core.analysis.bulk import BulkReader

@@ -1,8 +1,9 @@
 """These types hold what the network analysis finds."""
 
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
 
 from seizu_core.analysis.answers import Certainty
 from seizu_core.analysis.network.ranges import ALL_PORTS, Ranges
@@ -24,8 +25,7 @@ def traffic(protocol: str, ports: Ranges) -> str:
     return f"protocol {protocol}" if protocol.isdigit() else protocol
 
 
-@dataclass(frozen=True, order=True)
-class Asset:
+class Asset(Struct, frozen=True, order=True):
     kind: Kind
     name: str
     """This is its Name tag, its own name, or else its id."""
@@ -36,8 +36,7 @@ class Asset:
     region: str = ""
 
 
-@dataclass(frozen=True)
-class Exposure:
+class Exposure(Struct, frozen=True):
     """An exposure is one way in from the internet."""
 
     resource: Asset
@@ -73,8 +72,7 @@ def _runs_code(action: str) -> bool:
     return any(fnmatchcase(f"lambda:{name}", action.lower()) for name in running)
 
 
-@dataclass(frozen=True)
-class NetworkGap:
+class NetworkGap(Struct, frozen=True):
     """The graph lacks this, and that could hide an exposure."""
 
     kinds: frozenset[Kind]

@@ -1,6 +1,6 @@
 """This module finds what is public by its own policy or setting, with no security group."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from seizu_core.analysis.bulk import BulkReader, Node, flag, text
 from seizu_core.analysis.network.loading.nodes import owned, resource
@@ -11,11 +11,10 @@ _HTTPS = Ranges.only(443)
 _CONDITIONS = "its policy's conditions are not recorded, and could limit that"
 
 
-@dataclass
-class SharedAssets:
-    resources: list[Asset] = field(default_factory=list)
-    exposures: list[Exposure] = field(default_factory=list)
-    gaps: list[NetworkGap] = field(default_factory=list)
+class SharedAssets(Struct):
+    resources: list[Asset] = []
+    exposures: list[Exposure] = []
+    gaps: list[NetworkGap] = []
 
     def judge(self, found: Exposure, is_public: bool | None, missing: str, sync: str) -> None:
         """Record a resource, and `found` if it is public."""

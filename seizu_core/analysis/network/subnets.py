@@ -1,7 +1,9 @@
 """This module finds the public addresses that a subnet's routes and network ACL let through."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.network.addresses import INTERNET, Family, block
 from seizu_core.analysis.network.model import Acl, AclEntry, Route, RouteTable, Subnet
@@ -12,8 +14,7 @@ _NEARLY_ALL = 0.99
 _ANY_ACL = "every network ACL that its subnet may have lets it through"
 
 
-@dataclass(frozen=True)
-class Inflow:
+class Inflow(Struct, frozen=True):
     """These sources get through, for these reasons."""
 
     sources: Ranges

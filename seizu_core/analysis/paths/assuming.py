@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam.catalog import action_named
 from seizu_core.analysis.iam.context import RequestContext

@@ -1,7 +1,8 @@
 """This module finds the policies besides AdministratorAccess that make their holder an admin."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam import patterns
 from seizu_core.analysis.iam.administrators import admin_verdict

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import product
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam import explaining
 from seizu_core.analysis.iam.catalog import Action, action_named

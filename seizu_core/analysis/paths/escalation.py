@@ -1,9 +1,10 @@
 """This module finds the techniques of privilege escalation that a principal can use."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam.administrators import admin_verdict
 from seizu_core.analysis.iam.context import RequestContext

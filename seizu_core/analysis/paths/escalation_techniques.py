@@ -1,11 +1,11 @@
 """This module reads the techniques of privilege escalation from the YAML file beside it."""
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from msgspec import Struct
 
 from seizu_core.analysis.iam.catalog import Action, action_named
 
@@ -18,8 +18,7 @@ class Need(NamedTuple):
     """This is `target`, `changed`, a type of resource, or empty for any that the action takes."""
 
 
-@dataclass(frozen=True, eq=False)
-class Technique:
+class Technique(Struct, frozen=True, eq=False, dict=True):
     id: str
     how: str
     target: str

@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import cast, get_args
+
+from msgspec import Struct
 
 from seizu_core.analysis.answers import ADMIN, INTERNET, SENSITIVE, AwsEntity, PathsAnswer
 from seizu_core.analysis.bulk import grouped
@@ -29,8 +30,7 @@ _NOT_ON_PATHS = ("policy", "group", "instance_profile")
 _CANNOT_ACT = (*READS, "snapshot")
 
 
-@dataclass(frozen=True)
-class _Question:
+class _Question(Struct, frozen=True):
     goal: Goal
     unseen: Unseen
     kinds: Collection[str] | None = None

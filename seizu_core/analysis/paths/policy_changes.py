@@ -1,8 +1,9 @@
 """This module works out what a principal would be after a technique has changed its policies."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.iam.arns import account_of
 from seizu_core.analysis.iam.estate import AttachedPolicy, Estate, Principal

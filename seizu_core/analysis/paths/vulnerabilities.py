@@ -1,7 +1,8 @@
 """This module reads the CVEs of workloads, which raise the rank of a path through them."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.analysis.bulk import BulkReader, flag, joined
 from seizu_core.analysis.iam.estate import Estate
@@ -14,8 +15,7 @@ _CONTAINERS = (
 )
 
 
-@dataclass(frozen=True, order=True)
-class Cve:
+class Cve(Struct, frozen=True, order=True):
     weight: int
     name: str
 

@@ -1,7 +1,8 @@
 """A way leads from one thing on a path to the next."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.analysis.answers import StepKind
 from seizu_core.analysis.iam.evaluator import Verdict
@@ -11,8 +12,7 @@ from seizu_core.analysis.iam.truth import Truth
 _ADMIN_PREFIX = "admin:"
 
 
-@dataclass(frozen=True, slots=True)
-class Way:
+class Way(Struct, frozen=True):
     """This is one means, and all that it leads to. Many principals can share one's `targets`."""
 
     kind: StepKind

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from seizu_core.analysis.answers import AwsEntity, StepKind
 from seizu_core.analysis.bulk import BulkReader, flag, grouped, joined
@@ -17,24 +18,23 @@ _MOST_KEYS = 2
 _NEVER = (None, "", "None")
 
 
-@dataclass
-class Workloads:
+class Workloads(Struct):
     """Things that AWS names are keyed by ARN, and others by their `id`."""
 
     roles: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Code on each workload gets the credentials of these roles."""
     ways: defaultdict[str, list[Way]] = field(default_factory=lambda: defaultdict(list))
     """These are the ways out of SSO and Kubernetes identities."""
-    entities: dict[str, AwsEntity] = field(default_factory=dict)
-    namespaces: dict[str, str] = field(default_factory=dict)
+    entities: dict[str, AwsEntity] = {}
+    namespaces: dict[str, str] = {}
     """Each service account is in this namespace."""
-    pods_behind: list[tuple[str, str]] = field(default_factory=list)
+    pods_behind: list[tuple[str, str]] = []
     """Each pair is a load balancer's `id`, and a pod that it sends traffic to."""
     facts: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The graph shows each fact, such as `mfa`, of these things."""
-    synced: set[str] = field(default_factory=set)
+    synced: set[str] = set()
     """The graph holds more than IAM and S3 of these accounts."""
-    owners: dict[str, set[str]] = field(default_factory=dict)
+    owners: dict[str, set[str]] = {}
     """These accounts have a node with each label that a technique names."""
 
     def identities(self, targets: Mapping[str, Truth]) -> Iterator[tuple[str, Truth]]:

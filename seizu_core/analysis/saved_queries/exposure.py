@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import Certainty, by_certainty
 from seizu_core.analysis.network.results import Asset, Exposure
@@ -36,8 +38,7 @@ def reasons(ways: list[Exposure]) -> list[str]:
     return [*(way.how for way in ways), *(note for way in ways[:1] for note in way.notes)]
 
 
-@dataclass(frozen=True)
-class Reachability:
+class Reachability(Struct, frozen=True):
     """This says that the internet reaches something, or may."""
 
     certainty: Certainty

@@ -1,8 +1,9 @@
 """This module collects an analysis's rows, each with its certainty, and what was not seen."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.analysis.answers import ANYONE, AccessAnswer, Certainty
 from seizu_core.analysis.saved_queries.signatures import ANALYSES
@@ -14,20 +15,19 @@ _NAMES_SHOWN = 3
 _NO_BOUNDARY = "any permissions boundary is unseen"
 
 
-@dataclass
-class Findings:
+class Findings(Struct):
     columns: list[str]
     noun: str
     labels: list[str]
     examined: int | None = None
-    gaps: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    remedies: list[str] = field(default_factory=list)
-    unseen_boundaries: set[str] = field(default_factory=set)
+    gaps: list[str] = []
+    notes: list[str] = []
+    remedies: list[str] = []
+    unseen_boundaries: set[str] = set()
     """The graph cannot say whether these users and roles have a boundary."""
-    _rows: list[tuple[Any, list[Any]]] = field(default_factory=list)
-    _matched: set[str] = field(default_factory=set)
-    _unjudged: dict[str, str] = field(default_factory=dict)
+    _rows: list[tuple[Any, list[Any]]] = []
+    _matched: set[str] = set()
+    _unjudged: dict[str, str] = {}
 
     @classmethod
     def of(cls, analysis: str, noun: str, labels: list[str]) -> "Findings":

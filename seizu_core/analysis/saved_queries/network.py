@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.analysis.answers import Certainty
 from seizu_core.analysis.network.openings import Opening

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.access import Access
 from seizu_core.analysis.answers import (
@@ -50,8 +52,7 @@ RETURN i.id, collect(DISTINCT f.vulnerabilityid)
 """
 
 
-@dataclass(frozen=True)
-class _Identity:
+class _Identity(Struct, frozen=True):
     """An attacker can become this user or role."""
 
     arn: str

@@ -1,8 +1,10 @@
 """One run of a saved query has the graph, and the values that it was given."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.bulk import BulkReader
 from seizu_core.analysis.saved_queries.syncs import Syncs
@@ -26,8 +28,7 @@ class UnknownNameError(Exception):
         self.suggestions = closest(name[:200], known)
 
 
-@dataclass(frozen=True)
-class QueryRun:
+class QueryRun(Struct, frozen=True):
     reader: GraphReader
     """This reader guards what it runs, and does not check it."""
     settings: Settings
@@ -37,7 +38,7 @@ class QueryRun:
     names: Sequence[Any]
     """These values name a thing other than an account."""
     loaded: "Access | None" = None
-    remembered: dict[str, list[list[Any]]] = field(default_factory=dict)
+    remembered: dict[str, list[list[Any]]] = {}
     """These are the rows of each query so far. The runs of one scan share them."""
 
     @classmethod

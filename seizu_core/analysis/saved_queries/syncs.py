@@ -1,7 +1,8 @@
 """This module tells a sync that found nothing from one that never ran."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.analysis.bulk import BulkReader, flag
 from seizu_core.analysis.saved_queries.scope import Source
@@ -22,8 +23,7 @@ _RARE_RECORDS = (
 _RARE_RECORDS_IN_A_WHOLE_SYNC = 4
 
 
-@dataclass(frozen=True)
-class _Module:
+class _Module(Struct, frozen=True):
     name: str
     labels: tuple[str, ...]
     """Any node with one of these shows that it ran."""

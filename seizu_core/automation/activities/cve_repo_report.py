@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.automation.activities import sessions
 from seizu_core.automation.activities.cve_report_saving import require_may_save, save_report
@@ -21,13 +22,12 @@ _HARMLESS = {"stale_data", "stale_aggregate", "null_excluded", "masked", "contex
 _PROMPT = "Its input `repo` is the repo in the piped data."
 
 
-@dataclass
-class _Repo:
+class _Repo(Struct):
     name: str
     known: dict[str, Any]
     """Earlier runs saved the `handled` rows here, the report's id and version, and `tried`."""
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    keys: set[str] = field(default_factory=set)
+    rows: list[dict[str, Any]] = []
+    keys: set[str] = set()
     is_new: bool = True
     status: str = "left_out"
     session_id: str | None = None

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.automation.context import ActivityContext
 from seizu_core.plugins.skill_library import skills_of
@@ -23,8 +24,7 @@ LEAST_USD = 0.01
 """With less than this left, no session starts."""
 
 
-@dataclass(frozen=True)
-class SessionRequest:
+class SessionRequest(Struct, frozen=True):
     text: str
     rows: str
     """The model is shown these in a fence, as data."""

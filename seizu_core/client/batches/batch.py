@@ -5,7 +5,10 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.ledger import tells_of_calls
 from seizu_core.agent.budget.limits import Amount
@@ -34,8 +37,7 @@ class BatchStoppedError(SeizuError):
     code = STOPPED.code
 
 
-@dataclass(frozen=True)
-class BatchAnswer:
+class BatchAnswer(Struct, frozen=True):
     number: int
     question: str
     result: TurnResult

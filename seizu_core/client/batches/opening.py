@@ -3,7 +3,9 @@
 import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.limits import Amount
 from seizu_core.client.batches.batch import Batch
@@ -15,8 +17,7 @@ from seizu_core.types.events import Event
 from seizu_core.types.turn_requests import Question
 
 
-@dataclass(frozen=True)
-class BatchRequest:
+class BatchRequest(Struct, frozen=True):
     source: str | None
     """This is the file's whole path. Questions from a pipe are known by their text alone."""
     questions: Sequence[str]

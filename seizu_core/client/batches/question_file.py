@@ -4,10 +4,11 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import PurePath
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from seizu_core.types.turn_requests import MAX_QUESTION_CHARS
 from seizu_core.util.errors import InputFileError

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from seizu_core.client.front_end import FrontEndClient
 from seizu_core.types.results import Remark, Usage
@@ -17,9 +18,8 @@ _HALF_DONE = Remark(
 )
 
 
-@dataclass
-class EarlierAttempts:
-    spent: list[Usage] = field(default_factory=list)
+class EarlierAttempts(Struct):
+    spent: list[Usage] = []
     result: TurnResult | None = None
     """This is None if the question is to be asked again."""
     at: str | None = None

@@ -1,9 +1,12 @@
 """An arm is one set of settings that a probe measures."""
 
+import dataclasses
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.evaluation.probes.client import ProbeClient
 from seizu_core.evaluation.probes.report import Advice
@@ -26,15 +29,14 @@ _OF_A_TURN = ("chat_", "seizu_inline_result_bytes", "seizu_model_facts")
 _SET_BY_A_PROFILE = ("_model", "_reasoning_effort")
 
 
-@dataclass(frozen=True)
-class Arm:
+class Arm(Struct, frozen=True):
     id: str
     settings: Settings
     selection: Selection
     stage_models: StageModels
     facts: list[ModelFacts]
     """These describe every model that the arm may call."""
-    changes: dict[str, str] = field(default_factory=dict)
+    changes: dict[str, str] = {}
     """These are the settings that set the arm apart, with no secret in them."""
 
     @property
@@ -62,7 +64,7 @@ def written_arm(client: ProbeClient, id_: str, text: str, usual: Selection) -> A
     if "model" in flags or "profile" in flags:
         usual = Selection(effort=usual.effort)
     try:
-        arm = make_arm(client, id_, load_settings(**plain), replace(usual, **flags))
+        arm = make_arm(client, id_, load_settings(**plain), dataclasses.replace(usual, **flags))
     except UsageError as error:
         message = error.message.replace(" (from flag)", "")
         raise type(error)(f"Arm {id_}: {message}", hint=error.hint) from None

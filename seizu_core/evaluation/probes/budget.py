@@ -1,9 +1,11 @@
 """Run whole turns at the current budget and at others, to see where answers turn partial."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.evaluation.case_file import LabelledQuestion
 from seizu_core.evaluation.probes.arms import CURRENT, Arm, make_arm, shown
@@ -30,8 +32,7 @@ _SWEPT_BUDGETS = 4
 _SETTING = {"usd": "chat_run_cost_budget_usd", "tokens": "chat_run_token_budget"}
 
 
-@dataclass(frozen=True)
-class BudgetSweep:
+class BudgetSweep(Struct, frozen=True):
     unit: Literal["usd", "tokens"]
     amounts: Sequence[float]
 

@@ -1,7 +1,8 @@
 """A probe's client may change nothing, and its settings vary between turns."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.access.permissions import Actor
 from seizu_core.client.local import LocalClient

@@ -1,8 +1,10 @@
 """Measure the router or the planner at each effort and on each model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.question_kinds import is_plainly_simple
 from seizu_core.evaluation.probes.arms import Arm, make_arm, shown, with_profile_warning
@@ -40,8 +42,7 @@ class ReasoningReport(ProbeReport):
     trials: list[ReasoningMeasure]
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(Struct, frozen=True):
     stage: Literal["router", "planner"]
     efforts: Sequence[str]
     models: Sequence[str]
@@ -116,7 +117,11 @@ class ReasoningProbe:
             self._same_as[name] = twin
         self._picks[name] = model, effort
         self._arms.append(
-            replace(arm, selection=replace(selection, effort=effort), changes=shown(changes))
+            replace(
+                arm,
+                selection=Selection(selection.model, selection.profile, effort),
+                changes=shown(changes),
+            )
         )
 
     def _request(self, model: str, effort: Effort) -> object:

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from seizu_core.agent.budget.ledger import tells_of_exhaustion
 from seizu_core.evaluation.case_file import Q
@@ -24,8 +25,7 @@ T = TypeVar("T", RouterTrial, PlannerTrial)
 _FAILURES_IN_A_ROW = 3
 
 
-@dataclass(frozen=True)
-class MeasuredTurn:
+class MeasuredTurn(Struct, frozen=True):
     result: TurnResult
     seconds: float
     calls: list[UsageEvent]

@@ -1,7 +1,9 @@
 """Cap a whole probe's spending, by giving no trial a budget above what is left."""
 
 import math
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.agent.budget.limits import Amount, run_limits
 from seizu_core.evaluation.probes.arms import Arm
@@ -18,8 +20,7 @@ class CapReachedError(Exception):
     """The cap, and not the arm's own settings, stopped or may have shaped a trial."""
 
 
-@dataclass(frozen=True)
-class TrialBudget:
+class TrialBudget(Struct, frozen=True):
     settings: Settings
     lowered: Amount
     """These are the limits that the cap lowered. The others are infinite."""

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.evidence.identifiers import IDENTIFIER
 from seizu_core.evidence.prose.grounds import Grounds
@@ -51,8 +53,7 @@ _NEXT_CLAUSE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class StatedCount:
+class StatedCount(Struct, frozen=True):
     value: int
     noun: str
     """This is empty in "there are three"."""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from seizu_core.evidence.identifiers import held_text
 from seizu_core.evidence.relevance import Reads
@@ -17,8 +18,7 @@ _ANY_THING = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Grounds:
+class Grounds(Struct, frozen=True, dict=True):
     question: str
     schema: GraphSchema
     used: Sequence[Evidence]

@@ -1,7 +1,8 @@
 """This module finds everything in an answer that its evidence does not support."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from seizu_core.evidence.prose.claims import unqueried_claims
 from seizu_core.evidence.prose.counts import WrongCount, wrong_counts
@@ -16,12 +17,11 @@ from seizu_core.util.text import shorten
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class ProseReview:
-    claims: list[str] = field(default_factory=list)
+class ProseReview(Struct, frozen=True):
+    claims: list[str] = []
     """No query stands behind these sentences about the estate."""
-    counts: list[WrongCount] = field(default_factory=list)
-    unsupported: list[str] = field(default_factory=list)
+    counts: list[WrongCount] = []
+    unsupported: list[str] = []
     """These are citations that point nowhere, and identifiers that no evidence holds."""
     abstains: bool = False
     """This is True if it says that it cannot tell about the estate. That is no fault."""

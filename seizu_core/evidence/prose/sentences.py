@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from seizu_core.evidence.citations import CITATION, cited_in
 from seizu_core.evidence.identifiers import FENCED
@@ -59,8 +60,7 @@ _AN_EXAMPLE = any_of(r"for example|for instance|e\.g|such as|like|say")
 _NEGATIVE = any_of(r"no|not|none|nothing|neither|never|zero|without|absent|\w+n't")
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True, dict=True):
     written: str
     """This is the text as it is in the answer, with its citations."""
     is_item: bool = False

@@ -1,7 +1,8 @@
 """This module finds a query's counts and sums, what each counts, and how it is grouped."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.graph.checks.checked_query import CheckedQuery
 from seizu_core.graph.checks.lineage import Place, aggregates_in, children, is_call
@@ -20,8 +21,7 @@ _SYNONYMS = {"instance": ("host", "vm", "server", "machine"), "repository": ("re
 _QUALIFIERS = frozenset("per by with without in on for that".split())
 
 
-@dataclass(frozen=True, eq=False)
-class Aggregate:
+class Aggregate(Struct, frozen=True, eq=False):
     call: syntax.OperatorCall
     place: Place
     alias: str

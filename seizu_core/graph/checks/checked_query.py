@@ -1,8 +1,9 @@
 """A checked query carries its graph, and all that the checks have worked out about it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from seizu_core.graph.checks.emptiness import says_none
 from seizu_core.graph.checks.inspector import Inspector
@@ -16,8 +17,7 @@ from seizu_core.util.caching import cached
 from seizu_core.util.text import compact_json
 
 
-@dataclass(frozen=True)
-class CheckedQuery:
+class CheckedQuery(Struct, frozen=True, dict=True):
     statement: Statement
     params: Mapping[str, Any]
     usage: GraphUsage

@@ -1,7 +1,8 @@
 """This module takes a query's conditions apart into single tests."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.graph.checks.checked_query import CheckedQuery
 from seizu_core.graph.checks.lineage import aggregates_in, children, elements_in, is_call
@@ -9,8 +10,7 @@ from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Expression, Part
 
 
-@dataclass(frozen=True, eq=False)
-class Test:
+class Test(Struct, frozen=True, eq=False):
     """This comparison, bare flag or list predicate decides what a query finds."""
 
     expression: Expression

@@ -1,7 +1,8 @@
 """These checks find hops that the graph has only the other way round, or not at all."""
 
 from collections.abc import AsyncIterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.checks.inspector import Inspector
 from seizu_core.graph.checks.sync_modules import CleanAccount

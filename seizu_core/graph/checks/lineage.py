@@ -1,8 +1,10 @@
 """This module follows each variable back to the pattern or expression that it came from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Clause, Element, Expression, Part
@@ -11,8 +13,7 @@ from seizu_core.graph.cypher.syntax import Clause, Element, Expression, Part
 _PASS_THROUGH = frozenset({"collect", "head", "last", "tail", "coalesce", "INDEX", "SLICE", "LIST"})
 
 
-@dataclass(frozen=True, eq=False)
-class Place:
+class Place(Struct, frozen=True, eq=False):
     """This says where a clause stands: in which branch, and inside which other clause."""
 
     branch: list[Clause]
@@ -29,15 +30,13 @@ class Place:
         return replace(self, index=index)
 
 
-@dataclass(frozen=True, eq=False)
-class _Binding:
+class _Binding(Struct, frozen=True, eq=False):
     sources: tuple[Element | Expression, ...] = ()
     """There are several if the variable comes from a UNION."""
     is_item: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Read:
+class Read(Struct, frozen=True, eq=False):
     """An expression reads this property, perhaps through aliases."""
 
     element: Element
@@ -49,9 +48,9 @@ class Read:
 _Scope: TypeAlias = dict[str, _Binding]
 
 
-def children(part: object) -> Iterator[Part]:
+def children(part: Struct | list[Any] | tuple[Any, ...]) -> Iterator[Part]:
     """Yield the parts that stand directly inside a part, a query or a list of them."""
-    for value in part if isinstance(part, list | tuple) else vars(part).values():
+    for value in part if isinstance(part, list | tuple) else astuple(part):
         if isinstance(value, Part):
             yield value
         elif isinstance(value, list | tuple | syntax.Query):

@@ -5,7 +5,8 @@ could not judge before.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.graph.checks.absence import (
     COUNTERPARTS,
@@ -35,8 +36,7 @@ _OURS = " AND (x.foreign IS NULL OR x.inscope = true)"
 _ORDERINGS = ("<", "<=", ">", ">=")
 
 
-@dataclass(frozen=True, eq=False)
-class MissingValues:
+class MissingValues(Struct, frozen=True, eq=False):
     element: Element
     key: str
     count: int | None

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.checks.inspector import Inspector
 from seizu_core.graph.checks.suggestions import labels_meant, nearest, types_meant

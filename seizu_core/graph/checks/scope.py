@@ -1,7 +1,8 @@
 """This module counts the things that a query looked among."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.graph.checks.absence import is_identifying
 from seizu_core.graph.checks.checked_query import CheckedQuery

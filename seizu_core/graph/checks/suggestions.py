@@ -1,7 +1,8 @@
 """This module suggests the names that would fit where a query put a wrong one."""
 
 from collections.abc import Collection
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.checks.directions import joining_patterns
 from seizu_core.graph.checks.inspector import Inspector

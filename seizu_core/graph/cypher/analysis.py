@@ -1,9 +1,11 @@
 """Follow a query's variables through its clauses, and record what it assumes about the graph."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.bindings import entity_of, name_of, narrowed, placed_by_hops
@@ -33,8 +35,7 @@ _MOST_VARIABLES = 1000  # Each clause copies the scope.
 _LOGIC = {"AND", "OR", "XOR", "NOT"}
 
 
-@dataclass(frozen=True)
-class _Position:
+class _Position(Struct, frozen=True):
     """This says where in its query an expression stands."""
 
     scope: Scope

@@ -1,6 +1,6 @@
 """Work out which labels a pattern's variables can have."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Element, Expression, both

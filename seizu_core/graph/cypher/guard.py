@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from seizu_core.graph.cypher.lexer import tokenize, without_unicode_escapes
 from seizu_core.graph.cypher.preamble import without_preamble
@@ -45,8 +46,7 @@ _LOOSE_ESCAPE = re.compile(r"\\\\|(\\u(?:[+-]|[0-9a-fA-F]{0,3}[^\x00-\x7f]))")
 _READS_ONLY = "Seizu only reads the graph; use MATCH … RETURN."
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Struct, frozen=True):
     more_procedures: str = ""
     """This and `more_functions` hold names or `prefix.*` patterns, separated by commas."""
     more_functions: str = ""

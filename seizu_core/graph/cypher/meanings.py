@@ -1,8 +1,9 @@
 """Infer what an operator or function gives, where its operands tell."""
 
-from dataclasses import replace
 from functools import reduce
 from typing import Any
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.usage import (
     Entity,

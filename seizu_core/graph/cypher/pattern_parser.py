@@ -1,7 +1,8 @@
 """Parse patterns, and the expressions that are made of one."""
 
 from abc import ABC
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.expression_parser import ExpressionParser
 from seizu_core.graph.cypher.syntax import (

@@ -1,6 +1,6 @@
 """Split and parse a query once, for the guard, the engine, the checks and the masking."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.cursor import UnparsedError
@@ -13,8 +13,7 @@ from seizu_core.util.caching import cached
 _LONG_CHARS = 3000
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True, dict=True):
     """This holds a query. Its tokens and tree are made on first use, and must not be changed."""
 
     text: str

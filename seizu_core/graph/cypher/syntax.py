@@ -1,8 +1,10 @@
 """These are the parts of a read query. Each knows its place, so that it can be run alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct, field
+from msgspec.structs import astuple
 
 Direction: TypeAlias = Literal["->", "<-", "--"]
 Choices: TypeAlias = frozenset[frozenset[str]]
@@ -13,14 +15,12 @@ AGGREGATES = frozenset(
 )
 
 
-@dataclass(kw_only=True)
-class Part:
+class Part(Struct, kw_only=True):
     start: int = 0
     end: int = 0
 
 
-@dataclass
-class LabelOperation:
+class LabelOperation(Struct):
     """This is `!`, `&`, `|` or `%`, or else `$all` or `$any` of a computed expression."""
 
     name: str
@@ -31,44 +31,37 @@ class LabelOperation:
 LabelExpression: TypeAlias = str | LabelOperation
 
 
-@dataclass
-class Labels:
+class Labels(Struct):
     """This is a label or type expression. What it negates does not narrow `choices`."""
 
-    names: list[str] = field(default_factory=list)
+    names: list[str] = []
     choices: Choices = ANYTHING
     expression: LabelExpression | None = None
     """This is the whole expression, as it was written."""
 
 
-@dataclass
 class Constant(Part):
     value: Any
 
 
-@dataclass
 class ParameterName(Part):
     name: str
 
 
-@dataclass
 class Variable(Part):
     name: str
 
 
-@dataclass
 class Property(Part):
     owner: "Expression"
     key: str
 
 
-@dataclass
 class HasLabels(Part):
     owner: "Expression"
     labels: Labels
 
 
-@dataclass
 class OperatorCall(Part):
     """This applies an operator (in upper case) or a function (in lower case) to operands.
 
@@ -78,14 +71,13 @@ class OperatorCall(Part):
 
     name: str
     operands: list["Expression"]
-    keys: list[str] = field(default_factory=list)
+    keys: list[str] = []
     """These are a MAP's keys, a SLICE's `from` and `to`, a tested type, or a normal form."""
     distinct: bool = False
     projects: str | None = None
     """This is the `n` of the map projection `n {.id}`."""
 
 
-@dataclass
 class Iteration(Part):
     """This is a list comprehension, `any`, `all`, `none`, `single` or `reduce`."""
 
@@ -97,7 +89,6 @@ class Iteration(Part):
     accumulator: "tuple[str, Expression] | None" = None
 
 
-@dataclass
 class Subquery(Part):
     """This is EXISTS, COUNT or COLLECT, or a pattern predicate or comprehension."""
 
@@ -112,13 +103,12 @@ Expression: TypeAlias = (
 )
 
 
-@dataclass
 class Element(Part):
     """This is a node, or a relationship if it has a direction."""
 
     variable: str | None = None
     labels: Labels = field(default_factory=Labels)
-    properties: list[tuple[str, Expression]] = field(default_factory=list)
+    properties: list[tuple[str, Expression]] = []
     where: Expression | None = None
     direction: Direction | None = None
     repeats: bool = False
@@ -126,14 +116,12 @@ class Element(Part):
     bounds: "Bounds | None" = None
 
 
-@dataclass(frozen=True)
-class Bounds:
+class Bounds(Struct, frozen=True):
     least: int
     most: int | None
 
 
-@dataclass
-class Group:
+class Group(Struct):
     """This is a path in brackets, as in `((a)-->(b) WHERE a.up){1,3}`."""
 
     path: "Path"
@@ -141,8 +129,7 @@ class Group:
     bounds: Bounds | None = None
 
 
-@dataclass(frozen=True)
-class Selector:
+class Selector(Struct, frozen=True):
     """This keeps the `count` shortest paths between two nodes, or all of those lengths."""
 
     count: int = 1
@@ -151,57 +138,51 @@ class Selector:
     """`shortestPath` and `allShortestPaths` choose after the WHERE, and not before it."""
 
 
-@dataclass
-class Path:
+class Path(Struct):
     parts: list[Element | Group]
     variable: str | None = None
     selector: Selector | None = None
 
 
-@dataclass
 class Match(Part):
     chains: list[list[Element]]
     """Each chain is a run of nodes and relationships. A quantified group is one of its own."""
     paths: list[str]
     where: Expression | None = None
     optional: bool = False
-    patterns: list[Path] = field(default_factory=list)
+    patterns: list[Path] = []
     """These hold the same elements as `chains`, in the shape that they were written in."""
 
 
-@dataclass
-class Procedure:
+class Procedure(Struct):
     call: Expression
     yields: list[tuple[str, str]]
     """Each field is paired with the variable that it becomes."""
 
 
-@dataclass
 class Projection(Part):
     """This is WITH or RETURN. LET, FILTER, procedures and a lone ORDER BY count as `WITH *`."""
 
     items: list[tuple[Expression, str | None]]
     keeps_all: bool = False
-    order: list[Expression] = field(default_factory=list)
+    order: list[Expression] = []
     where: Expression | None = None
     returns: bool = False
     distinct: bool = False
     items_end: int = 0
     """The list of items ends at this place in the text."""
-    descending: list[bool] = field(default_factory=list)
+    descending: list[bool] = []
     """There is one for each key of `order`."""
     skip: Expression | None = None
     limit: Expression | None = None
     procedure: Procedure | None = None
 
 
-@dataclass
 class Unwind(Part):
     source: Expression
     variable: str
 
 
-@dataclass
 class Call(Part):
     query: "Query"
     imports: list[str] | None
@@ -214,8 +195,7 @@ class Call(Part):
 Clause: TypeAlias = Match | Projection | Unwind | Call
 
 
-@dataclass
-class Query:
+class Query(Struct):
     branches: list[list[Clause]]
     """A UNION has more than one branch."""
     keeps_duplicates: bool = False
@@ -233,7 +213,7 @@ def walk(tree: object) -> Iterator[Part]:
         for item in tree:
             yield from walk(item)
     elif isinstance(tree, Part | Query):
-        yield from walk(list(vars(tree).values()))
+        yield from walk(astuple(tree))
         if isinstance(tree, Part):
             yield tree
 

@@ -1,8 +1,9 @@
 """The lexer splits Cypher into these tokens."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 Kind: TypeAlias = Literal["word", "quoted", "string", "number", "parameter", "symbol", "unclosed"]
 
@@ -10,8 +11,7 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "'": "'", '"': '"', "\\": "\\"}
 
 
-@dataclass(slots=True)
-class Token:
+class Token(Struct):
     kind: Kind
     text: str
     start: int

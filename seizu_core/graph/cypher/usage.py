@@ -1,8 +1,11 @@
 """These types record what a query assumes about the graph: its names, hops and comparisons."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.lexer import quote_name
 from seizu_core.graph.cypher.syntax import ANYTHING, Choices, Direction
@@ -10,8 +13,7 @@ from seizu_core.graph.cypher.syntax import ANYTHING, Choices, Direction
 _FLIPPED: dict[Direction, Direction] = {"->": "<-", "<-": "->", "--": "--"}
 
 
-@dataclass(frozen=True)
-class Entity:
+class Entity(Struct, frozen=True):
     """This is a node or relationship, with the labels or types that the query gave it."""
 
     is_node: bool
@@ -53,8 +55,7 @@ class Entity:
         return f"{self.labels[1:]} {'node' if self.is_node else 'relationship'}".strip()
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """This is a property of an entity, or one item of it if it is a list."""
 
     owner: Entity
@@ -87,27 +88,23 @@ class Known:
     """The constant or parameter stands at this place in the query."""
 
 
-@dataclass(frozen=True)
-class NameOf:
+class NameOf(Struct, frozen=True):
     """This is one of `labels(n)`, or `type(r)`."""
 
     is_node: bool
 
 
-@dataclass(frozen=True)
-class OneOf:
+class OneOf(Struct, frozen=True):
     """This is an item of a list of constants."""
 
     values: list[Any]
 
 
-@dataclass(frozen=True)
-class ListOf:
+class ListOf(Struct, frozen=True):
     item: "Meaning"
 
 
-@dataclass(frozen=True)
-class MapOf:
+class MapOf(Struct, frozen=True):
     entries: "Scope"
     is_whole: bool = False
     """The query spells out every key, unlike with a parameter or `n {.*}`."""
@@ -117,8 +114,7 @@ Meaning: TypeAlias = Entity | Field | Known | NameOf | OneOf | ListOf | MapOf | 
 Scope: TypeAlias = Mapping[str, Meaning]
 
 
-@dataclass(frozen=True)
-class Hop:
+class Hop(Struct, frozen=True):
     left: Entity
     relationship: Entity
     right: Entity
@@ -141,8 +137,7 @@ class Hop:
         return f"({self.left.labels}){head}[{middle}]{tail}({self.right.labels})"
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     field: Field
     operator: str
     """This is Cypher's own operator, or HAS for `value IN n.list`."""
@@ -158,23 +153,22 @@ class Comparison:
         return self.other.value if isinstance(self.other, Known) else None
 
 
-@dataclass
-class GraphUsage:
-    labels: list[str] = field(default_factory=list)
-    types: list[str] = field(default_factory=list)
-    name_parts: list[tuple[NameOf, str]] = field(default_factory=list)
+class GraphUsage(Struct):
+    labels: list[str] = []
+    types: list[str] = []
+    name_parts: list[tuple[NameOf, str]] = []
     """The query looks for this text in labels or types, as in `type(r) STARTS WITH 'CAN_'`."""
-    missing_keys: dict[str, list[str]] = field(default_factory=dict)
+    missing_keys: dict[str, list[str]] = {}
     """The query reads these keys from a map that lacks them. Each lists the map's keys."""
-    hops: list[Hop] = field(default_factory=list)
-    nodes: list[Entity] = field(default_factory=list)
-    entities: dict[int, Entity] = field(default_factory=dict)
+    hops: list[Hop] = []
+    nodes: list[Entity] = []
+    entities: dict[int, Entity] = {}
     """This says what each element of a pattern can be, by the `id()` of that element."""
-    fields: list[Field] = field(default_factory=list)
-    comparisons: list[Comparison] = field(default_factory=list)
-    null_tested: set[str] = field(default_factory=set)
+    fields: list[Field] = []
+    comparisons: list[Comparison] = []
+    null_tested: set[str] = set()
     """The query tests these properties with IS NULL."""
-    fallbacks: list[list[Field]] = field(default_factory=list)
+    fallbacks: list[list[Field]] = []
     """Each list has the properties of one `coalesce`, of which only one needs to exist."""
 
 

@@ -1,8 +1,9 @@
 """Read the cells of a CSV header, in APOC's notation and in neo4j-admin's."""
 
 import re
-from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec import Struct
 
 from seizu_core.graph.files import values
 from seizu_core.graph.files.values import BadValueError, Parser, shown
@@ -28,28 +29,26 @@ _TYPED = re.compile(
 _OPTION = re.compile(r"""([\w-]+)['"]?\s*:\s*['"]?([^,'"]*)""")
 
 
-@dataclass(slots=True)
-class Column:
+class Column(Struct):
     index: int
     name: str
     """The column fills the property of this name, if it has one."""
     type: str = ""
     is_array: bool = False
     group: str = ""
-    options: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str] = {}
 
 
-@dataclass(slots=True)
-class Header:
+class Header(Struct):
     cells: list[str]
     is_apoc: bool
     uses_types: bool
     """APOC wrote the types itself, and so marked the key columns too."""
-    keys: dict[str, list[Column]] = field(default_factory=dict)
+    keys: dict[str, list[Column]] = {}
     """These columns give a row its id, labels, ends and type, under neo4j-admin's names."""
-    properties: dict[int, tuple[str, Parser | None]] = field(default_factory=dict)
+    properties: dict[int, tuple[str, Parser | None]] = {}
     """Each property column has a name, and a parser unless it is untyped."""
-    unnamed: list[int] = field(default_factory=list)
+    unnamed: list[int] = []
 
 
 def is_header(cells: list[str], *, surely: bool) -> bool:

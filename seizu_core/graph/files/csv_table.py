@@ -3,8 +3,10 @@
 import re
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.graph.files.csv_header import HEADER_HINT, Header, is_header, parse_header
 from seizu_core.graph.files.lookalikes import lookalike
@@ -14,8 +16,7 @@ from seizu_core.util.errors import InputFileError
 from seizu_core.util.tables.rows import QUOTING, Layout, TableError, layout_by_names
 
 
-@dataclass(slots=True)
-class Table:
+class Table(Struct):
     source: Source
     header: Header
     layout: Layout

@@ -8,8 +8,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any, NoReturn
+
+from msgspec import Struct
 
 from seizu_core.graph.files import values
 from seizu_core.graph.files.json_stream import JsonStream
@@ -30,8 +31,7 @@ _CUT_OFF = "The file may be cut off. Correct that line, or run its collector aga
 _ID = "objectid"
 
 
-@dataclass(frozen=True, slots=True)
-class _Endpoint:
+class _Endpoint(Struct, frozen=True):
     wanted: tuple[tuple[str, str | int | float | bool], ...]
     """The node has each of these properties."""
     kind: str
@@ -40,8 +40,7 @@ class _Endpoint:
         return " and ".join(f"the {key} {shown(value)}" for key, value in self.wanted)
 
 
-@dataclass(slots=True)
-class _Edge:
+class _Edge(Struct):
     kind: str
     start: _Endpoint
     end: _Endpoint

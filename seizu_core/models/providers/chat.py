@@ -1,5 +1,7 @@
 """Encode a request for chat completions, in the dialect of each provider that speaks it."""
 
+from msgspec.structs import asdict
+
 from seizu_core.models.port import Accepted, ModelRequest, ToolSpec
 from seizu_core.models.providers import claude
 from seizu_core.models.providers.chat_stream import CALL_STATE, ChatDecoder
@@ -168,7 +170,7 @@ class ChatFormat(WireFormat):
 
 
 def function_tool(tool: ToolSpec) -> Json:
-    return {"type": "function", "function": vars(tool)}
+    return {"type": "function", "function": asdict(tool)}
 
 
 def _json_schema(spec: ToolSpec) -> Json:

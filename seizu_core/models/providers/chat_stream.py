@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.models.port import (
     CallDelta,
@@ -28,8 +29,7 @@ _REASONS: dict[str, FinishReason] = {
 }
 
 
-@dataclass
-class _PartialCall:
+class _PartialCall(Struct):
     number: int
     index: object
     id: str

@@ -1,5 +1,7 @@
 """Apply Claude's rules for caching and thinking, which hold in every wire format."""
 
+from msgspec.structs import asdict
+
 from seizu_core.models.facts import ModelFacts
 from seizu_core.models.port import ModelRequest
 from seizu_core.models.providers.replay import Replay
@@ -28,7 +30,7 @@ def cache_marks(request: ModelRequest, sent: Replay, features: Features) -> set[
         last = lasting[replies[-1]]
         marks.add(replies[-1] - _notes_before(last) - 1)
     # A mark on too short a prefix is ignored, so an estimate is enough here.
-    fixed = request.system + "".join(compact_json(vars(tool)) for tool in sent.tools)
+    fixed = request.system + "".join(compact_json(asdict(tool)) for tool in sent.tools)
     is_long = len(fixed.encode()) / _BYTES_PER_PROSE_TOKEN >= request.cache_min_tokens
     return marks | {SYSTEM} if is_long else marks - {SYSTEM}
 

@@ -1,15 +1,15 @@
 """An endpoint is one model at one address, with the key that may be sent there."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from seizu_core.models.facts import ModelFacts
 from seizu_core.models.providers.keys import KeyChoice
 from seizu_core.models.providers.registry import is_own_host
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     name: str
     """This is the model's name in Seizu, which may start with its provider."""
     provider: str

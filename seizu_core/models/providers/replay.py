@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from seizu_core.models.port import ModelRequest, ToolSpec
 from seizu_core.models.providers.endpoint import Endpoint
 from seizu_core.models.providers.wire import Features
@@ -59,7 +61,7 @@ def replay(
         late = []
     tools, places = [tool for tool in request.tools if tool not in late], _places(late, messages)
     binds = endpoint.facts.binds_thinking
-    prefix = json_digest([request.system, [*map(vars, tools)]]) if binds else ""
+    prefix = json_digest([request.system, [*map(asdict, tools)]]) if binds else ""
     sent: list[Message] = []
     ids: dict[str, str] = {}
     for index, message in enumerate(messages):
@@ -72,7 +74,7 @@ def replay(
             message = message.model_copy(update={"call_id": ids[message.call_id]})
         sent.append(message)
         if binds:
-            added = [*map(vars, places.get(index, ()))]
+            added = [*map(asdict, places.get(index, ()))]
             prefix = json_digest([prefix, _content(message, is_valid), added])
     return Replay(sent, len(lasting), tools, places, prefix[:32], _has_foreign_round(request, sent))
 

@@ -1,5 +1,7 @@
 """Encode a request in OpenAI's Responses format. Nothing is stored with the provider."""
 
+from msgspec.structs import asdict
+
 from seizu_core.models.port import Accepted, ModelRequest, ToolSpec
 from seizu_core.models.providers.replay import STATE_REFUSAL, Replay, replay
 from seizu_core.models.providers.responses_stream import ResponsesDecoder
@@ -137,7 +139,7 @@ def _item(part: Part, with_reasoning: bool) -> Json | None:
 
 def _tool(tool: ToolSpec) -> Json:
     """Return a tool that is not strict, which would make every optional argument required."""
-    return {"type": "function", **vars(tool), "strict": False}
+    return {"type": "function", **asdict(tool), "strict": False}
 
 
 def _json_schema(spec: ToolSpec) -> Json:

@@ -1,6 +1,6 @@
 """Ask a model for JSON: by its provider's schema, else as a tool call, else as text."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.models.port import ModelRequest
 from seizu_core.models.providers.wire import Features

@@ -4,8 +4,9 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.models.port import Accepted, Delta, ModelRequest
 from seizu_core.models.providers.endpoint import Endpoint
@@ -19,12 +20,11 @@ _NO = (
 )
 
 
-@dataclass
-class Features:
+class Features(Struct):
     """This records the optional features that one request uses. A server may refuse any."""
 
     refused: Collection[str]
-    used: list[str] = field(default_factory=list)
+    used: list[str] = []
 
     def use(self, name: str) -> bool:
         """Return True, and note its use, unless the server is known to refuse the feature."""
@@ -41,11 +41,10 @@ class Features:
         return bool(request.tools) and not request.may_call_tools and self.use("tool_choice")
 
 
-@dataclass(frozen=True)
-class WireRequest:
+class WireRequest(Struct, frozen=True):
     body: Json
     accepted: Accepted
-    headers: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = {}
 
 
 class Decoder(Protocol):

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from seizu_core.plugins.packages.contents import check_contents
 from seizu_core.plugins.packages.front_matter import MAX_DESCRIPTION, FrontMatter, read_front_matter
@@ -24,8 +25,7 @@ from seizu_core.util.yaml_file import ENDINGS
 _SKILL_FILE = re.compile(r"skills/([^/]+)/SKILL\.md")
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(Struct, frozen=True):
     name: str
     version: str
     """This is empty if the plugin states no version."""

@@ -1,7 +1,8 @@
 """Gather the faults of a package, so that one run shows them all."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from seizu_core.util.errors import InputFileError
 from seizu_core.util.text import shorten, spelling_hint, visible
@@ -9,12 +10,11 @@ from seizu_core.util.text import shorten, spelling_hint, visible
 MAX_LISTED = 30
 
 
-@dataclass
-class Problems:
-    fatal: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+class Problems(Struct):
+    fatal: list[str] = []
+    skipped: list[str] = []
     """Each of these says why a skill is left out. The rest of its plugin still loads."""
-    ignored: list[str] = field(default_factory=list)
+    ignored: list[str] = []
 
     def ignore_unknown(self, place: str, given: Iterable[object], known: Sequence[str]) -> None:
         for name in [str(name) for name in given if name not in known][:MAX_LISTED]:

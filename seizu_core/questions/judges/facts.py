@@ -1,8 +1,10 @@
 """Judges share one Facts, which reads each analysis once and keeps what it could not see."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.access import Access
 from seizu_core.analysis.answers import AccessAnswer, Certainty
@@ -18,8 +20,7 @@ Answer: TypeAlias = Literal["no", "unknown", "conditional", "yes"]
 ANSWERS: tuple[Answer, ...] = ("no", "unknown", "conditional", "yes")
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     answer: Answer
     why: str = ""
     is_vague: bool = False

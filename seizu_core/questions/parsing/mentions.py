@@ -1,7 +1,8 @@
 """Find the names in a question, and put a typed placeholder in the place of each."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.analysis.iam.arns import is_account_id, root_arn
 from seizu_core.analysis.iam.catalog import action_named
@@ -15,8 +16,7 @@ _FREELY_NAMED = ("instance", "user", "role", "bucket", "function", "database")
 _LONGEST_NAME = 3
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Struct, frozen=True):
     text: str
     things: list[Thing]
     """It is empty if the graph has nothing of that name."""

@@ -1,7 +1,8 @@
 """Read a question: set its asides apart, find its names, and make a Reading of the rest."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.questions.directory import Directory
 from seizu_core.questions.parsing import words
@@ -26,8 +27,7 @@ _UNKNOWN_NAME = re.compile(
 _UNREAD_SHOWN = 4
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Struct, frozen=True):
     reading: Reading
     mood: Mood
     """With "any", a row means yes. With "all", a row is a counterexample, and means no."""

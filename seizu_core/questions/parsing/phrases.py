@@ -1,6 +1,6 @@
 """Group symbols into noun phrases, each a kind or a name with its conditions, and join those."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from seizu_core.questions.parsing.mentions import Mention
 from seizu_core.questions.reading import Condition, DeclinedError, Selection
@@ -14,12 +14,11 @@ _PUBLIC_VERBS = {"invoke": ["function"], "use": ["key"], "decrypt": ["key"], "re
 _ON_KEYS = ("older", "idle", "never_used")
 
 
-@dataclass
-class Phrase:
-    kinds: list[str] = field(default_factory=list)
+class Phrase(Struct):
+    kinds: list[str] = []
     """Each is a kind or a family of kinds."""
-    mentions: list[Mention] = field(default_factory=list)
-    conditions: list[Condition] = field(default_factory=list)
+    mentions: list[Mention] = []
+    conditions: list[Condition] = []
     negated: bool = False
     is_possessor: bool = False
 

@@ -8,9 +8,10 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
+
+from msgspec import Struct
 
 from seizu_core.sandbox.bubblewrap.command import WRITABLE, program_command, sandbox_command
 from seizu_core.sandbox.outcome import CapturedOutput, Quota
@@ -26,8 +27,7 @@ _LOOK_SECONDS = 0.05
 _PATIENCE_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class Sandbox:
+class Sandbox(Struct, frozen=True):
     """This is a running sandbox. Its folders are descriptors, which outlive it."""
 
     bwrap: "subprocess.Popen[bytes]"

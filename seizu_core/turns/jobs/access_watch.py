@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.store.database import Database
 from seizu_core.store.record_cache import RecordView, viewing_records
@@ -16,8 +17,7 @@ _LOOK_SECONDS = 1
 _RECORD_KINDS = ("user", "token", "role")
 
 
-@dataclass(eq=False)
-class Watched:
+class Watched(Struct, eq=False):
     scope: ServerScope
     needs: Collection[str]
     """The work needs these permissions. It may come to need fewer."""

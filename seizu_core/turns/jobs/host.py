@@ -6,9 +6,10 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
+
+from msgspec import Struct
 
 from seizu_core.agent.planning.runner import StepRunner
 from seizu_core.store.jobs import JOB_LEASES, Job, Jobs
@@ -42,8 +43,7 @@ _START_GAP_SECONDS = 0.0003
 _log = logging.getLogger("seizu")
 
 
-@dataclass(eq=False)
-class _RunningJob:
+class _RunningJob(Struct, eq=False):
     job_id: str
     hosting: JobContext
     task: asyncio.Task[Any]

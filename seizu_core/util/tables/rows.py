@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
+
+from msgspec import Struct
 
 # Limit (imports): A CSV header below more than {} other lines is not found.
 MAX_TITLE_LINES = 100
@@ -46,8 +47,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     delimiter: str
     """This is empty for a table of one column."""
     skip: int = 0

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 from pathlib import PurePosixPath
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from seizu_core.util.text import counted, shorten
 from seizu_core.vaults.reading import limits
@@ -36,21 +37,19 @@ _NO_TITLE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class TextPassage:
+class TextPassage(Struct, frozen=True):
     text: str
     heading: str = ""  # The path of headings, from the outermost.
     page: int | None = None  # From 1.
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     title: str  # Never a path.
     media_type: str
     passages: list[TextPassage]  # Never empty.
     date: str | None = None  # YYYY-MM-DD, as the document states it.
-    links: list[str] = field(default_factory=list)  # Relative targets and [[wiki]] titles.
-    notes: list[str] = field(default_factory=list)  # Sentences on what was not read.
+    links: list[str] = []  # Relative targets and [[wiki]] titles.
+    notes: list[str] = []  # Sentences on what was not read.
     image: bytes | None = None  # A small, upright JPEG or PNG without metadata.
 
 

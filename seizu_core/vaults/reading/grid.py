@@ -1,7 +1,8 @@
 """Write a document's tables, in which a merged cell applies to each row and column it spans."""
 
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.draft import Draft
@@ -9,8 +10,7 @@ from seizu_core.vaults.reading.draft import Draft
 _LONGEST_GUESSED_HEADER = 300
 
 
-@dataclass(eq=False)
-class Cell:
+class Cell(Struct, eq=False):
     text: str = ""
 
 

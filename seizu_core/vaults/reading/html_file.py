@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
 from cssselect2 import ElementWrapper
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading.decoding import decode
 from seizu_core.vaults.reading.draft import Draft
@@ -63,8 +64,7 @@ def add_html(text: str, draft: Draft) -> Element:
     return root
 
 
-@dataclass(frozen=True)
-class _Context:
+class _Context(Struct, frozen=True):
     """This is what an element takes from those around it."""
 
     look: Look = PLAIN

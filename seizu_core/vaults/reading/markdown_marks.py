@@ -1,9 +1,9 @@
 """Find what Markdown's source strikes out, hides or ticks, and leave the rest as it is."""
 
 import re
-from dataclasses import replace
 
 from cssselect2 import ElementWrapper
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.draft import Draft

@@ -2,9 +2,10 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
+
+from msgspec import Struct
 
 TICKED, UNTICKED = "[x]", "[ ]"
 NOT_FILLED_IN = "[not filled in]"
@@ -28,8 +29,7 @@ _SYMBOLS = {
 _SYMBOL_FONT = re.compile(r"wingdings2|wingdings(?!3)|zapfdingbats|^symbol(?=(mt)?$)")
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(Struct, frozen=True):
     is_struck: bool = False
     is_hidden: bool = False
     script: Literal["", "super", "sub"] = ""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Annotated, Any
+
+from msgspec.structs import replace
 
 from seizu_core.tools.context import Edit, Output, ToolContext
 from seizu_core.tools.tool import ToolGroup

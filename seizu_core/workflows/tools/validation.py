@@ -1,7 +1,8 @@
 """Checks a workflow against the caller's permissions, the settings and the graph."""
 
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.guard import Guard
 from seizu_core.plugins.skill_library import offers_skill, skills_of

@@ -67,8 +67,9 @@ def test_only_a_role_can_hide_the_management_tools_of_a_bundled_skill():
         REGISTRY.group(group_of(n)).tools[n] for n in names if group_of(n) in MANAGEMENT_GROUPS
     ]
     assert len(tools) > len(skills)
+    plain = Tool(tools[0].spec, tools[0].run)
     assert {(tool.in_chat, tool.is_useful, tool.exists) for tool in tools} == {
-        (True, Tool.is_useful, Tool.exists)
+        (True, plain.is_useful, plain.exists)
     }
 
 

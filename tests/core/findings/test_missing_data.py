@@ -1,8 +1,7 @@
 """However a sync loses data, a finding that vanishes with it is not called fixed."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from tests.core.findings.conftest import build
 from tests.support.cartography import synced

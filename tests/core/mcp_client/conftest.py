@@ -1,9 +1,9 @@
 """A caller of external tools that needs no model and no graph, and so starts at once."""
 
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from seizu_core import load_settings
 from seizu_core.graph.rows import RowLimits

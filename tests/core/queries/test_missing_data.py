@@ -4,11 +4,11 @@ Each property and relationship that a query reads is stripped from the demo. Nam
 query reads together are stripped at once, so that one graph serves many queries.
 """
 
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 import yaml
+from msgspec.structs import replace
 
 from seizu_core import load_settings
 from seizu_core.demo import generate

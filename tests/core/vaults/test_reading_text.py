@@ -1,11 +1,11 @@
 """Markdown, text, HTML, CSV and JSON."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from seizu_core.types.api import MAX_FILE_BYTES
 from seizu_core.util.errors import InputFileError

@@ -1,6 +1,7 @@
 """This module loads what has addresses of its own: instances, ECS tasks and databases."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.bulk import BulkReader, Node, flag, grouped, number, text
 from seizu_core.analysis.network.addresses import Family, is_public_ipv6
@@ -18,16 +19,14 @@ _GONE = ("terminated", "shutting-down")
 _NOT_RUNNING = ("stopped", "stopping", "deprovisioning", "deleted")
 
 
-@dataclass
-class Hosts:
-    by_id: dict[str, Host] = field(default_factory=dict)
-    by_private_address: dict[str, tuple[Host, Interface]] = field(default_factory=dict)
+class Hosts(Struct):
+    by_id: dict[str, Host] = {}
+    by_private_address: dict[str, tuple[Host, Interface]] = {}
     """The keys are the ids of the addresses' nodes."""
-    gaps: list[NetworkGap] = field(default_factory=list)
+    gaps: list[NetworkGap] = []
 
 
-@dataclass(frozen=True)
-class _InterfaceNode:
+class _InterfaceNode(Struct, frozen=True):
     node: Node
     interface: Interface
     private_addresses: list[str]

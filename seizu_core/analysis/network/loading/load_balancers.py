@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.analysis.bulk import BulkReader, Node, number, text
 from seizu_core.analysis.network.loading.hosts import INSTANCE, Hosts
@@ -29,10 +31,9 @@ _LINKED_LATE: dict[str, tuple[set[Kind], str, str]] = {
 """Cartography links these targets only if it had synced them before the load balancer."""
 
 
-@dataclass
-class LoadBalancers:
-    found: list[LoadBalancer] = field(default_factory=list)
-    unresolved: list[NetworkGap] = field(default_factory=list)
+class LoadBalancers(Struct):
+    found: list[LoadBalancer] = []
+    unresolved: list[NetworkGap] = []
     """Each load balancer may hide these, if the internet reaches it."""
 
 

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seizu_core.analysis.bulk import BulkReader, Node, flag, number, text
 from seizu_core.analysis.network.addresses import is_block
@@ -31,8 +32,7 @@ _TARGETS = (
 )
 
 
-@dataclass(frozen=True)
-class Vpcs:
+class Vpcs(Struct, frozen=True):
     groups: dict[str, SecurityGroup]
     subnets: dict[str, Subnet]
 

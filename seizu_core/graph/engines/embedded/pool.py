@@ -3,17 +3,17 @@
 import os
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
+
+from msgspec import Struct
 
 from seizu_core.graph.engines.embedded.process import EngineProcess
 
 
-@dataclass
-class _Shared:
+class _Shared(Struct, weakref=True):
     room: int = 0
     """The clients want this many engines kept, all together."""
-    idle: list[EngineProcess] = field(default_factory=list)
+    idle: list[EngineProcess] = []
     """The next to be taken is last."""
 
 

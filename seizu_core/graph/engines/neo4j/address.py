@@ -1,15 +1,15 @@
 """Parse a Bolt URI, whose path may name a database: bolt://host:7687/security."""
 
-from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Struct
 
 from seizu_core.util.errors import SettingsError
 
 _SCHEMES = [base + tls for base in ("bolt", "neo4j") for tls in ("", "+s", "+ssc")]
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(Struct, frozen=True):
     uri: str
     database: str | None
 

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+
+from msgspec import Struct, field
 
 from seizu_core.graph.files.json_stream import JsonStream
 from seizu_core.graph.files.source import Source
@@ -41,8 +42,7 @@ _FIRST_KEY = re.compile(r'[\s\[]*\{\s*"(\w+)"')
 _ARN = re.compile(r"arn:[\w-]+:iam::(\d{12}|aws):(user|group|role|policy)/.+")
 
 
-@dataclass
-class AuthorizationDetails:
+class AuthorizationDetails(Struct):
     """This holds each user, group, role and policy by its ARN."""
 
     items: dict[str, dict[str, Item]] = field(
@@ -56,10 +56,9 @@ class AuthorizationDetails:
         return dict(sorted((arn[4], arn[1]) for arn in arns if arn[4] != "aws"))
 
 
-@dataclass
-class _Page:
+class _Page(Struct):
     source: Source
-    items: list[tuple[int, str, Item]] = field(default_factory=list)
+    items: list[tuple[int, str, Item]] = []
     """Each item comes with its line and its kind."""
     has_more: bool = False
 

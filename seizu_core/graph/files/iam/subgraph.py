@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.graph.files.iam import documents
 from seizu_core.graph.files.iam.details import AuthorizationDetails, Item, account_of
@@ -29,12 +30,11 @@ _LABELS = {
 _ROOT = re.compile(r"(?:arn:[\w-]+:iam::)?(\d{12})(?::root)?")
 
 
-@dataclass
-class Node:
+class Node(Struct):
     labels: tuple[str, ...]
     properties: dict[str, Property]
     """These replace what a graph already has. None removes a property."""
-    defaults: dict[str, Property] = field(default_factory=dict)
+    defaults: dict[str, Property] = {}
     """These properties give way to what a graph already has."""
     account: str = ""
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import cssselect2
 import tinycss2
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.marks import Look

@@ -1,9 +1,10 @@
 """Lay the cells of an HTML table out in rows and columns."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 from xml.etree.ElementTree import Element
+
+from msgspec import Struct
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.grid import Cell, Grid
@@ -30,10 +31,9 @@ def _is_long(cell: Element) -> bool:
     return any(size > _LONGEST_DATA_CELL for size in accumulate(map(len, cell.itertext())))
 
 
-@dataclass
-class _Row:
+class _Row(Struct):
     is_header: bool
-    cells: dict[int, Cell] = field(default_factory=dict)
+    cells: dict[int, Cell] = {}
 
 
 class Table:

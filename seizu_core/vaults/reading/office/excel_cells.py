@@ -1,9 +1,9 @@
 """Read what one cell of a workbook shows."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from seizu_core.vaults.reading.draft import Draft
@@ -24,8 +24,7 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LONGEST_FORMULA = 200
 
 
-@dataclass(frozen=True)
-class _Font:
+class _Font(Struct, frozen=True):
     look: Look = PLAIN
     name: str = ""
     is_bold: bool = False

@@ -1,9 +1,9 @@
 """Hold a sheet's cells as text, and cut them into the tables that they make."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import Struct
 from openpyxl.utils.cell import range_boundaries
 
 from seizu_core.util.tables.header import SAMPLE_ROWS, find_header
@@ -14,8 +14,7 @@ _HIDDEN_ROW = "[hidden row]"
 Rows = list[tuple[int, list[str]]]
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(Struct, frozen=True):
     left: int
     top: int
     right: int

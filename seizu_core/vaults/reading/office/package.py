@@ -8,11 +8,11 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree  # type: ignore[import-untyped]
+from msgspec import Struct
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.draft import Draft
@@ -21,8 +21,7 @@ from seizu_core.vaults.reading.limits import UnreadableError
 _SAFELY = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 
 
-@dataclass(frozen=True)
-class Relation:
+class Relation(Struct, frozen=True):
     kind: str  # The last word of its type, such as `worksheet`.
     target: str  # The name of a part, or the address of a link.
 

@@ -1,7 +1,9 @@
 """Read one paragraph of a Word document, with its form fields, footnotes and comments."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading.draft import Draft
 from seizu_core.vaults.reading.marks import NOT_FILLED_IN, PLAIN, Look, Runs, aside, box, in_font
@@ -35,8 +37,7 @@ class Surroundings(Protocol):
     def comment(self, identifier: str) -> str: ...
 
 
-@dataclass
-class _Field:
+class _Field(Struct):
     is_in_result: bool = False  # What comes before the result is the field's code.
     is_replaced: bool = False
 

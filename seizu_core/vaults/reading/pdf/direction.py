@@ -1,9 +1,10 @@
 """Put a line of Arabic or Hebrew in the order of reading. A page has only the letters' places."""
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 from unicodedata import bidirectional
+
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading.pdf.geometry import Glyph
 

@@ -4,12 +4,12 @@ import ctypes
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.marks import in_font
@@ -24,8 +24,7 @@ _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class _Text:
+class _Text(Struct, frozen=True):
     """These are the facts that all the letters of one text object share."""
 
     order: int

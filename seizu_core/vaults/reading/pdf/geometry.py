@@ -1,7 +1,8 @@
 """Describe what is drawn on a page. Lengths are in points, and y grows upwards."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from seizu_core.vaults.reading.marks import PLAIN, Look
 
@@ -42,8 +43,7 @@ def turned(x: float, y: float, quarters: int) -> tuple[float, float]:
     return ((x, y), (y, -x), (-x, -y), (-y, x))[quarters]
 
 
-@dataclass(slots=True)
-class Glyph:
+class Glyph(Struct):
     text: str
     left: float
     right: float
@@ -69,8 +69,7 @@ class Rule(NamedTuple):
     order: int
 
 
-@dataclass(frozen=True)
-class Insert:
+class Insert(Struct, frozen=True):
     """This is a field's value, a box or a comment, which belongs beside some of the text."""
 
     text: str
@@ -79,15 +78,14 @@ class Insert:
     is_remark: bool = False  # It follows its line, and is no part of it.
 
 
-@dataclass
-class Drawing:
+class Drawing(Struct):
     quarters: int = 0
-    glyphs: list[Glyph] = field(default_factory=list)
-    across: list[Rule] = field(default_factory=list)
-    down: list[Rule] = field(default_factory=list)
-    outlines: list[Box] = field(default_factory=list)  # These are small, empty squares and circles.
-    marks: list[Box] = field(default_factory=list)  # These are any other small figures.
-    white_ticks: list[Box] = field(default_factory=list)
-    inserts: list[Insert] = field(default_factory=list)
+    glyphs: list[Glyph] = []
+    across: list[Rule] = []
+    down: list[Rule] = []
+    outlines: list[Box] = []  # These are small, empty squares and circles.
+    marks: list[Box] = []  # These are any other small figures.
+    white_ticks: list[Box] = []
+    inserts: list[Insert] = []
     pictures: int = 0
     hidden: str = ""

@@ -1,7 +1,9 @@
 """Put a page's letters into lines, with each value of a form beside its label."""
 
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.marks import TICKED, UNTICKED, Runs
@@ -13,12 +15,11 @@ _LONGEST_LOOSE_VALUE = 40
 _TICKS = {TICKED, UNTICKED, *"☐☑☒✓✔✗✘"}
 
 
-@dataclass(eq=False)
-class Line:
+class Line(Struct, eq=False):
     glyphs: list[Glyph]
     baseline: float
     size: float
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = []
 
     def takes(self, glyph: Glyph) -> bool:
         last = self.glyphs[-1]

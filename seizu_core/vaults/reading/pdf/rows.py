@@ -5,10 +5,11 @@ order of painting gives the rows, and keeps the two apart.
 """
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, floor
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.vaults.reading.pdf.geometry import Glyph
 
@@ -18,8 +19,7 @@ _LEVEL, _NEXT_LINE = 0.5, 1.7
 _LIST_MARK = re.compile(r"[•◦▪●○■–*\uf000-\uf0ff-]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]")
 
 
-@dataclass(eq=False)
-class Phrase:
+class Phrase(Struct, eq=False):
     """These letters stand on one line, with no gap between them that could part two columns."""
 
     glyphs: list[Glyph]

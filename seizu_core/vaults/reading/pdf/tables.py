@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise, product
+
+from msgspec import Struct
 
 from seizu_core.vaults.reading import limits
 from seizu_core.vaults.reading.grid import Cell, Grid
@@ -18,8 +19,7 @@ _MOST_CELLS = 20_000
 _Place = tuple[int, int]  # A row from the top, and a column.
 
 
-@dataclass
-class Table:
+class Table(Struct):
     grid: Grid
     top: float
 

@@ -5,6 +5,7 @@ import math
 from random import Random
 
 import pytest
+from msgspec.structs import asdict
 
 from seizu_core import load_settings
 from seizu_core.agent.budget.ledger import Ledger
@@ -95,7 +96,7 @@ async def test_64_callers_that_fail_and_are_cancelled_keep_the_books_and_the_bou
         ends = await asyncio.gather(*tasks, return_exceptions=True)
         assert all(end is None or isinstance(end, asyncio.CancelledError) for end in ends)
         assert ledger.reserved == Amount()
-        assert vars(ledger.spent) == pytest.approx(vars(crowd.used))
+        assert asdict(ledger.spent) == pytest.approx(asdict(crowd.used))
         assert crowd.most_open > 8
         for name, limit in limits.items():
             beyond = sorted(max(0, getattr(extra, name)) for extra in crowd.unreserved)

@@ -4,6 +4,7 @@ import re
 import threading
 
 import pytest
+from msgspec.structs import astuple
 
 from tests.support.asking import PUBLIC, PUBLIC_ROWS, querying
 from tests.support.fake_provider import Failure, Reply
@@ -65,7 +66,7 @@ async def test_a_worker_that_dies_is_a_failed_step(planning, ask, monkeypatch):
     from seizu_core.agent.planning.runner import LocalRunner
 
     async def run(self, ref, usual=LocalRunner.run):
-        assert all(isinstance(value, str) for value in vars(ref).values())
+        assert all(isinstance(value, str) for value in astuple(ref))
         return 1 / 0 if ref.step_id == "a" else await usual(self, ref)
 
     monkeypatch.setattr(LocalRunner, "run", run)

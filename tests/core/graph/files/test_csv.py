@@ -1,7 +1,7 @@
-from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
+from msgspec.structs import replace
 
 from seizu_core.types.graph_records import NodeRecord, Point, Property, RelationshipRecord
 from tests.core.graph.files.conftest import Importer

@@ -1,13 +1,13 @@
 import io
 import json
 import math
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from seizu_core.graph.files import write_records
 from seizu_core.types.graph_records import NodeRecord, Property, Record, RelationshipRecord

@@ -1,7 +1,7 @@
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from seizu_core.types.graph_records import NodeRecord, Point, RelationshipRecord
 from tests.core.graph.files.conftest import Importer

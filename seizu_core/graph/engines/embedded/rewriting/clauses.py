@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.lexer import without_unicode_escapes

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 from seizu_core.graph.engines.embedded import refusals
 from seizu_core.util.errors import QueryError
@@ -25,8 +26,7 @@ _TAKEN_WHOLE = ("any(", "all(", "none(", "single(", "COUNT {", "EXISTS {", "COLL
 _PYTHON_KINDS = {bool: "boolean", int: "integer", float: "float", str: "string", date: "date"}
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(Struct, frozen=True):
     """These are the kinds that a value may have, besides null. Few kinds need a repair."""
 
     kinds: frozenset[str] = _ALL
@@ -97,8 +97,7 @@ BOOLEAN, INTEGER, FLOAT, STRING = map(Type.of, ("boolean", "integer", "float", "
 NODE, RELATIONSHIP, PATH = map(Type.of, ("node", "relationship", "path"))
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     text: str
     """It needs no more brackets, wherever it is put."""
     type: Type = ANY

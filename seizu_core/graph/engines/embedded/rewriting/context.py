@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import count
 from typing import Any
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.statement import Statement
 from seizu_core.graph.engines.embedded.library import Manifest

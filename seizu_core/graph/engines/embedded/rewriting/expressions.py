@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Expression, LabelExpression, OperatorCall

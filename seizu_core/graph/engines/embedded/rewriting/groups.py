@@ -4,7 +4,8 @@ The engine's own takes a loop twice, and loses filters.
 """
 
 from abc import ABC
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.syntax import Bounds, Element, Group
 from seizu_core.graph.engines.embedded.refusals import refusal

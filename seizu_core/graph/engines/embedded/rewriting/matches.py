@@ -5,7 +5,8 @@ relationship on the way. It knows no selector, and tests a WHERE only on the pat
 """
 
 from abc import ABC
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Bounds, Element, Expression, Match, Path, conjuncts

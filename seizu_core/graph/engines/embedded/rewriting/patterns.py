@@ -1,7 +1,9 @@
 """Write patterns with only plain labels and types in them. Every other filter is a condition."""
 
 from abc import ABC
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from seizu_core.graph.cypher.syntax import (
     Bounds,
@@ -39,25 +41,23 @@ _REVERSED: dict[Direction | None, Direction | None] = {
 _ARROWS = {"->": "-[{}]->", "<-": "<-[{}]-", "--": "-[{}]-"}
 
 
-@dataclass
-class Matched:
+class Matched(Struct):
     """This holds the patterns of one MATCH, as they are being written."""
 
     scope: Scope
-    patterns: list[str] = field(default_factory=list)
-    conditions: list[str] = field(default_factory=list)
-    declared: list[Code] = field(default_factory=list)
-    written: list[Code] = field(default_factory=list)
-    nullable: list[Code] = field(default_factory=list)
+    patterns: list[str] = []
+    conditions: list[str] = []
+    declared: list[Code] = []
+    written: list[Code] = []
+    nullable: list[Code] = []
     """These nodes from earlier clauses may be null."""
-    derived: list[str] = field(default_factory=list)
+    derived: list[str] = []
     """No pattern binds these variables of the user's. `scope` holds an expression for each."""
-    ends: list[tuple[Code, Code]] = field(default_factory=list)
+    ends: list[tuple[Code, Code]] = []
     """These are the first and the last node of each pattern."""
 
 
-@dataclass
-class _Place:
+class _Place(Struct):
     """This is a step, or the node between two steps, which several written nodes may describe."""
 
     parts: list[Element | Group]

@@ -6,7 +6,9 @@ and limits. So each of these gets a clause of its own.
 
 from abc import ABC
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import asdict, astuple, replace
 
 from seizu_core.graph.cypher import syntax
 from seizu_core.graph.cypher.syntax import Expression, OperatorCall, Projection
@@ -22,8 +24,7 @@ from seizu_core.graph.engines.embedded.rewriting.matches import MatchWriter, nam
 from seizu_core.util.errors import QueryError
 
 
-@dataclass
-class Branch:
+class Branch(Struct):
     """This is one branch of a query, as far as it is written."""
 
     scope: Scope
@@ -196,16 +197,16 @@ def _aggregates(tree: object) -> Iterator[OperatorCall]:
         for item in tree:
             yield from _aggregates(item)
     elif isinstance(tree, syntax.Part) and not isinstance(tree, syntax.Subquery):
-        yield from _aggregates(list(vars(tree).values()))
+        yield from _aggregates(astuple(tree))
 
 
 def _shape(tree: object) -> Hashable:
     """Return a value that is equal for two expressions that differ only in how they are spaced."""
     if isinstance(tree, list | tuple):
         return tuple(map(_shape, tree))
-    if hasattr(tree, "__dataclass_fields__"):
+    if isinstance(tree, Struct):
         fields = (
-            value for key, value in vars(tree).items() if key not in ("start", "end", "items_end")
+            value for key, value in asdict(tree).items() if key not in ("start", "end", "items_end")
         )
         return type(tree), *map(_shape, fields)
     return type(tree), tree
