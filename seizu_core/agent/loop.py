@@ -1,19 +1,21 @@
 """Ask the model, run what it asks for, and repeat until it answers."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from seizu_core.agent.context.fitting import Prompt
 from seizu_core.agent.continuation import whole_reply
 from seizu_core.agent.correction import Corrector
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.model_call import ModelCaller
+from seizu_core.agent.repeats import repeated_rounds
 from seizu_core.agent.tool_runner import ToolRunner
 from seizu_core.agent.transcript import Transcript
 from seizu_core.evidence.cells import markdown_table
 from seizu_core.types.events import Emit, NoticeEvent, TextEvent
 from seizu_core.types.messages import AssistantMessage, Message, UserMessage
+from seizu_core.types.results import Evidence
 from seizu_core.util.errors import BudgetExhaustedError, ModelError
-from seizu_core.util.text import counted
+from seizu_core.util.text import compact_json, counted
 
 _ANSWER_NOW = UserMessage(
     text="No tool calls are left for this question. Answer from the evidence so far, and say what "
@@ -23,6 +25,12 @@ _SAY_SOMETHING = UserMessage(text="Your reply was empty. Call a tool, or answer 
 _ASKING_AGAIN = NoticeEvent(
     code="empty_reply", message="The model's reply was empty. Asking again."
 )
+_REPEATING = UserMessage(
+    text="You had made that call before, and its result is the same. Answer the question from it, "
+    "or make a different call."
+)
+# Limit (questions): A model is stopped once it has repeated its earlier calls {} times in a row.
+_MOST_REPEATS = 2
 _ROWS_SHOWN = 20
 
 
@@ -35,15 +43,19 @@ class Pacer:
         self._settings = caller.settings
 
     def steering(self) -> list[UserMessage]:
-        return []
+        return [_REPEATING] if repeated_rounds(self._transcript.messages) else []
 
     def must_stop(self) -> bool:
         """Return True if the model must stop calling tools, and record why as a caveat."""
         if self._tool_runner.refused_some:
             limit = counted(self._tool_runner.most_calls, "tool call")
             message = f"The model was stopped after {limit}. See CHAT_LLM_MAX_AUTO_ACTIONS."
-            self._transcript.caveat("action_limit", message, partial=True)
-        return self._tool_runner.refused_some
+        elif repeated_rounds(self._transcript.messages) >= _MOST_REPEATS:
+            message = "The model was stopped, because it kept making the same tool calls."
+        else:
+            return False
+        self._transcript.caveat("action_limit", message, partial=True)
+        return True
 
 
 async def run_agent(
@@ -116,10 +128,17 @@ def _the_evidence(transcript: Transcript) -> str:
     if found:
         parts[0] += " These are the results so far."
         transcript.caveat("no_answer", "The model did not interpret its results.", partial=True)
-    for evidence in found:
+    for evidence in _without_repeats(found):
         parts.append(f"[{evidence.id}] has {counted(len(evidence.rows), 'row')}.")
         if evidence.rows:
             parts.append(markdown_table(evidence.columns, evidence.rows[:_ROWS_SHOWN]))
         if len(evidence.rows) > _ROWS_SHOWN:
             parts.append(f"Only the first {_ROWS_SHOWN} are shown.")
     return "\n\n".join(parts)
+
+
+def _without_repeats(found: list[Evidence]) -> list[Evidence]:
+    first: dict[str, Evidence] = {}
+    for each in found:
+        first.setdefault(compact_json([each.tool, each.query, each.params, each.rows]), each)
+    return [*first.values()]

@@ -19,13 +19,18 @@ def querying(*queries, **reply):
     return Reply(calls=[Call("graph__query", {"query": query}) for query in queries], **reply)
 
 
+def querying_anew(request, **reply):
+    """Ask for the public buckets in words that the turn has not used yet."""
+    return querying(f"{PUBLIC} // {len(request.tool_results)}", **reply)
+
+
 def must_answer(request):
     return request.body.get("tool_choice") in ("none", {"type": "none"})
 
 
 def looping(request):
     """A model that calls a tool for as long as it may."""
-    return Reply("Three so far [E1].") if must_answer(request) else querying(PUBLIC)
+    return Reply("Three so far [E1].") if must_answer(request) else querying_anew(request)
 
 
 def rewrites(requests):

@@ -6,13 +6,13 @@ from seizu_core.agent.budget.limits import Amount
 from seizu_core.agent.loop import Pacer
 from seizu_core.agent.model_call import ModelCaller
 from seizu_core.agent.planning.context import PlanContext
+from seizu_core.agent.repeats import result_itself
 from seizu_core.agent.tool_runner import ToolRunner
 from seizu_core.types.messages import (
     AssistantMessage,
     Message,
     ToolMessage,
     UserMessage,
-    parse_json,
 )
 from seizu_core.types.plans import Step
 from seizu_core.types.results import Remark
@@ -42,7 +42,7 @@ class StepPacer(Pacer):
     def steering(self) -> list[UserMessage]:
         own = self._own_ledger
         self._caller.is_past_share = own.past_soft_limit if own else self._has_used(1)
-        return [_CONVERGE] if self._caller.is_past_share else []
+        return [_CONVERGE] if self._caller.is_past_share else super().steering()
 
     def must_stop(self) -> bool:
         settings, window = self._settings, self._settings.chat_orchestrator_stuck_call_window
@@ -76,7 +76,7 @@ def _calls_with_nothing_new(messages: Sequence[Message]) -> int:
         if isinstance(message, AssistantMessage):
             arguments |= {call.id: call.arguments for call in message.tool_calls}
         elif isinstance(message, ToolMessage):
-            view = parse_json(message.content) | {"evidence": None, "note": None}
+            view = result_itself(message)
             is_sound_and_empty = view.get("rows") == [] and not view.get("warnings")
             key = compact_json(view) + (arguments[message.call_id] if is_sound_and_empty else "")
             count = count + 1 if message.is_error or key in seen else 0

@@ -168,6 +168,27 @@ async def test_a_model_that_never_stops_still_leaves_its_rows(ask, provider):
     assert "| larkspur-db-backups |" in asked.answer
 
 
+async def test_a_model_that_repeats_a_call_is_told_so_and_then_stopped(ask, provider):
+    provider.script(querying(PUBLIC), querying(PUBLIC), Reply("Three [E1]."))
+    assert (await ask()).outcome == "success"
+    told = ["made that call before" in request.user_texts[-1] for request in provider.requests]
+    assert told == [False, False, True]
+
+    provider.always(querying(PUBLIC))
+    asked = await ask()
+    assert (asked.outcome, asked.usage.calls) == ("partial", 4)
+    assert "kept making the same tool calls" in asked.caveats[0].message
+    assert asked.answer.count("| larkspur-db-backups |") == 1
+
+
+async def test_a_call_whose_result_changes_or_that_has_a_new_one_beside_it_is_no_repeat(
+    ask, provider
+):
+    mixed = (querying(PUBLIC, f"RETURN {number}") for number in range(3))
+    provider.script(*mixed, *[querying("RETURN rand()")] * 3, Reply("Three [E1]."))
+    assert (await ask()).outcome == "success"
+
+
 async def test_an_empty_reply_is_asked_for_once_more(ask, provider):
     provider.script(Reply(""), Reply("Hello."))
     assert (await ask()).answer == "Hello."

@@ -5,16 +5,16 @@ import re
 import threading
 import time
 from contextlib import aclosing
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from seizu_core import load_settings
 from seizu_core.client.batches.opening import BatchRequest, open_batch
 from seizu_core.types.turn_requests import Question
 from seizu_core.util.errors import SessionBusyError
 from tests.support.acting import new_space
-from tests.support.asking import PUBLIC, must_answer, querying
+from tests.support.asking import PUBLIC, must_answer, querying, querying_anew
 from tests.support.fake_provider import Failure, Reply
 from tests.support.planning import COMPLEX, Planning, finding, step
 
@@ -106,7 +106,9 @@ async def test_one_budget_bounds_all_and_a_higher_one_goes_on(client_of, provide
 
 @both_sides
 async def test_tokens_bound_a_model_with_no_price(client_of, provider, side):
-    provider.always(lambda request: querying(PUBLIC) if not must_answer(request) else Reply("So."))
+    provider.always(
+        lambda request: querying_anew(request) if not must_answer(request) else Reply("So.")
+    )
     client, settings = await client_of(side), {"chat_run_token_budget": 20_000}
     batch = await run(client, range(1, 4), settings=settings)
     used = (await client.usage(0)).total
@@ -118,7 +120,9 @@ async def test_tokens_bound_a_model_with_no_price(client_of, provider, side):
 async def test_a_question_that_needs_more_than_its_share_gets_it(client_of, provider):
     def model(request):
         if number_of(request) == 2 and not must_answer(request):
-            return Reply("Done [E1].") if len(request.tool_results) == 10 else querying(PUBLIC)
+            return (
+                Reply("Done [E1].") if len(request.tool_results) == 10 else querying_anew(request)
+            )
         return Reply("So far [E1].") if request.tool_results else Reply("Hello.")
 
     provider.always(model)
@@ -138,7 +142,7 @@ async def test_a_question_that_needs_more_than_its_share_gets_it(client_of, prov
 
 async def test_a_question_that_reaches_its_own_cap_stops_no_other(client_of, provider):
     def model(request):
-        return querying(PUBLIC) if number_of(request) == 1 else answering(request)
+        return querying_anew(request) if number_of(request) == 1 else answering(request)
 
     provider.always(lambda request: Reply("So far.") if must_answer(request) else model(request))
     client = await client_of("local", **PRICED, chat_run_cost_budget_usd=0.02)
@@ -149,7 +153,7 @@ async def test_a_question_that_reaches_its_own_cap_stops_no_other(client_of, pro
 
 async def test_a_question_that_runs_out_of_calls_is_asked_once(client_of, provider):
     def model(request):
-        return querying(PUBLIC) if number_of(request) == 2 else answering(request)
+        return querying_anew(request) if number_of(request) == 2 else answering(request)
 
     provider.always(lambda request: Reply("So far.") if must_answer(request) else model(request))
     client = await client_of("local", **PRICED, chat_run_max_llm_calls=3)
@@ -164,7 +168,9 @@ async def test_a_question_too_dear_for_what_is_left_holds_up_no_cheap_one(client
     def model(request):
         if number_of(request) == 2:
             return (
-                Reply("So far.") if must_answer(request) else querying(PUBLIC, input_tokens=200_000)
+                Reply("So far.")
+                if must_answer(request)
+                else querying_anew(request, input_tokens=200_000)
             )
         assert number_of(request) != 3 or second_is_over.wait(60)
         return answering(request)

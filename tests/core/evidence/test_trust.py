@@ -91,7 +91,7 @@ async def test_a_doubt_follows_its_evidence_into_later_turns(ask, provider):
 
 
 async def test_the_chance_to_repair_is_bounded(ask, provider):
-    provider.script(*[querying(AZURE)] * 4, Reply("I could not check."))
+    provider.script(*(querying(f"{AZURE} // {n}") for n in range(4)), Reply("I could not check."))
     await ask()
     notes = [result["note"] for result in results_of(provider.requests[-1])]
     assert ["Stop trying" in note for note in notes] == [False, False, False, True]

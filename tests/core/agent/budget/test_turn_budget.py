@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.asking import PUBLIC, both_wires, looping, querying
+from tests.support.asking import PUBLIC, both_wires, looping, querying, querying_anew
 from tests.support.fake_provider import Failure, Reply
 
 PRICED = {"seizu_model_facts": "local-model input=10 output=30; cheap input=0.1 output=0.3"}
@@ -80,7 +80,7 @@ async def test_tokens_bound_a_turn_that_dollars_cannot(ask, provider, settings, 
 async def test_the_economy_model_takes_over_at_the_soft_limit(ask, provider):
     used = {}
     for percent in (10, 40):
-        provider.script(*[querying(PUBLIC)] * 6, Reply("Three [E1]."))
+        provider.script(*[querying_anew] * 6, Reply("Three [E1]."))
         asked = await ask(
             chat_llm_economy_model="cheap",
             chat_run_cost_budget_usd=0.2,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from seizu_core.agent.planning.cited_rows import evidence_text
 from seizu_core.types.results import Evidence
 from tests.support.acting import new_space
-from tests.support.asking import PUBLIC, Asked, both_wires, must_answer, querying
+from tests.support.asking import PUBLIC, Asked, both_wires, must_answer, querying, querying_anew
 from tests.support.fake_provider import Call, Reply
 from tests.support.planning import COMPLEX, evidence_in, rejecting, saved, statuses, step
 
@@ -122,7 +122,7 @@ def test_a_repeated_read_comes_once_and_passages_have_a_heading():
 
 async def test_a_chain_runs_as_one_loop_with_its_skills(planning, ask):
     model = planning(step("b", "a", skills=["privesc"]), step("a"), step("c", "b", "a"))
-    model.assistant = lambda r: Reply("See [E3].") if len(r.tool_results) == 3 else querying(PUBLIC)
+    model.assistant = lambda r: Reply("See [E3].") if len(r.tool_results) == 3 else querying_anew(r)
     asked = await ask(COMPLEX, chat_llm_max_auto_actions=1)
     assert model.stages == ["router", "planner", *["assistant"] * 4]
     assert (asked.outcome, asked.plan, len(asked.evidence)) == ("success", [], 3)
@@ -178,7 +178,7 @@ async def test_the_answer_makes_only_a_few_reads_and_no_change(planning, agent):
 
 async def test_reads_never_cost_the_answer_its_call(planning, ask):
     model = planning(step("a"), step("b"))
-    model.synthesizer = lambda r: Reply("See [E1].") if must_answer(r) else querying(PUBLIC)
+    model.synthesizer = lambda r: Reply("See [E1].") if must_answer(r) else querying_anew(r)
     asked = await ask(COMPLEX, chat_run_max_llm_calls=10)
     assert (asked.answer, asked.outcome) == ("See [E1].", "success")
     assert (asked.usage.calls, len(asked.evidence)) == (10, 3)
