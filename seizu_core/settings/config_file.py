@@ -10,6 +10,7 @@ from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from seizu_core.settings.env_file import BACKSLASHES, lost_a_backslash
 from seizu_core.settings.fields import Settings
+from seizu_core.settings.kinds import TOO_LARGE, is_too_large
 from seizu_core.util.decoding import UndecodableError, decode_text
 from seizu_core.util.errors import SettingsError
 from seizu_core.util.files import private_folder, replace_text
@@ -134,6 +135,8 @@ def _typed(field: str, text: str) -> object:
     except ValidationError as error:
         problem = describe_problem(error.errors()[0]["msg"])
         raise SettingsError(f"{field.upper()} was not changed: {problem}.") from None
+    if is_too_large(value):
+        raise SettingsError(f"{field.upper()} was not changed: {TOO_LARGE}.")
     return value.get_secret_value() if isinstance(value, SecretStr) else value
 
 

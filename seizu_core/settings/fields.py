@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
-from pydantic import PrivateAttr, field_validator
+from pydantic import PrivateAttr
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from seizu_core.settings.data_fields import AccessFields, GraphFields, HomeFields, VaultFields
@@ -19,7 +19,6 @@ from seizu_core.settings.server_fields import (
     TemporalFields,
     TraceFields,
 )
-from seizu_core.settings.stated_facts import LARGEST_NUMBER
 from seizu_core.settings.turn_fields import BudgetFields, ContextFields, PlanFields, TurnFields
 
 Source: TypeAlias = Literal["flag", "environment", "env file", "config.toml", "default"]
@@ -78,13 +77,6 @@ class Settings(
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         """Leave out the sources that Seizu never uses, since each one walks every field."""
         return init_settings, env_settings
-
-    @field_validator("*")
-    @classmethod
-    def _within_reason(cls, value: object) -> object:
-        if isinstance(value, int | float) and value > LARGEST_NUMBER:
-            raise ValueError(f"it must be at most {LARGEST_NUMBER:,}")
-        return value
 
     @property
     def folders(self) -> Folders:

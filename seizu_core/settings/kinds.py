@@ -5,6 +5,15 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
+from seizu_core.settings.stated_facts import LARGEST_NUMBER
+
+TOO_LARGE = f"it must be at most {LARGEST_NUMBER:,}"
+
+
+def is_too_large(value: object) -> bool:
+    """Check the bound that all numbers share. A validator on every field would slow each start."""
+    return isinstance(value, int | float) and value > LARGEST_NUMBER
+
 
 def _http_url(url: str) -> str:
     parts = urlsplit(url)

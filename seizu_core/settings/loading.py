@@ -11,6 +11,7 @@ from seizu_core.settings.env_file import beaten_in_env_file, names_from_env_file
 from seizu_core.settings.fields import SECRET_FIELDS, Settings, Source
 from seizu_core.settings.flags import replaced_by_flags
 from seizu_core.settings.folders import Folders
+from seizu_core.settings.kinds import TOO_LARGE, is_too_large
 from seizu_core.settings.secrets import keep_secret
 from seizu_core.util.errors import SettingsError
 from seizu_core.util.validation import describe_problem
@@ -29,19 +30,25 @@ def load_settings(**flags: object) -> Settings:
     }
     values = {name: value for layer in layers.values() for name, value in layer.items()}
     sources = {name: source for source, layer in layers.items() for name in layer}
+
+    def invalid(name: str, problem: str) -> SettingsError:
+        source = sources.get(name, "environment")
+        return SettingsError(
+            f"{name.upper()} (from {config_file if source == 'config.toml' else source}) "
+            f"is not valid: {problem}.",
+            hint=f"Correct it, or run `seizu config unset {name.upper()}`."
+            if source == "config.toml"
+            else "Correct or unset it.",
+        )
+
     try:
         settings = Settings(**values)
     except ValidationError as error:
         problem = error.errors()[0]
-        name = str(problem["loc"][0])
-        source = sources.get(name, "environment")
-        raise SettingsError(
-            f"{name.upper()} (from {config_file if source == 'config.toml' else source}) "
-            f"is not valid: {describe_problem(problem['msg'])}.",
-            hint=f"Correct it, or run `seizu config unset {name.upper()}`."
-            if source == "config.toml"
-            else "Correct or unset it.",
-        ) from None
+        raise invalid(str(problem["loc"][0]), describe_problem(problem["msg"])) from None
+    for name in values:
+        if is_too_large(getattr(settings, name)):
+            raise invalid(name, TOO_LARGE)
     settings._sources.update(sources)
     settings._layers.update(_as_written(layers))
     for field in SECRET_FIELDS:

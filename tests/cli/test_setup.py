@@ -47,6 +47,7 @@ def test_set_keeps_comments_checks_values_and_hides_secrets(seizu, home):
     for name, value in (
         ("CHAT_LLM_MAX_RETRIES", "many"),
         ("CHAT_LLM_TEMPERATURE", "nan"),
+        ("CHAT_LLM_MAX_TOKENS", str(10**13)),
         ("NOPE", "1"),
     ):
         assert seizu("config", "set", name, value).code == 2
