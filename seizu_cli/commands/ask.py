@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ import typer
 from seizu_cli.commands.shared import options
 from seizu_cli.commands.shared.following import exit_code, follow, reader_for
 from seizu_cli.commands.shared.options import argument, option, switch
-from seizu_cli.commands.shared.runtime import with_client
+from seizu_cli.commands.shared.runtime import with_client, with_graph
 from seizu_cli.terminal import exits
 from seizu_cli.terminal.attachments import read_attachments
 from seizu_cli.terminal.failures import as_seizu_error
@@ -132,7 +133,9 @@ def ask(
             code = answer_batch(batch)
         else:
             text, context = _question_and_context(" ".join(question or ()), stdin)
-            code = with_client(answer, chat_run_cost_budget_usd=cap, seizu_role=role)
+            # A session has a graph of its own, which is not known yet.
+            run = with_client if continue_ or session is not None else partial(with_graph, target)
+            code = run(answer, chat_run_cost_budget_usd=cap, seizu_role=role)
     except Exception as error:
         if isinstance(error, BrokenPipeError) or not (as_json or as_stream):
             raise

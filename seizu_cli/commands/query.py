@@ -4,7 +4,7 @@ from typing import Annotated
 
 from seizu_cli.commands.shared import options
 from seizu_cli.commands.shared.options import argument, switch
-from seizu_cli.commands.shared.runtime import with_client
+from seizu_cli.commands.shared.runtime import with_graph
 from seizu_cli.render.rows import print_result, print_warnings
 from seizu_cli.terminal.output import Format, note, say, say_json
 from seizu_cli.terminal.params import parsed_params
@@ -32,10 +32,10 @@ def query(
     format_ = Format.JSON if as_json else format_
     if not check:
         print_result(
-            with_client(lambda c: c.query(text, params, graph=target, limit=limit)), format_
+            with_graph(target, lambda c: c.query(text, params, graph=target, limit=limit)), format_
         )
         return
-    checked = with_client(lambda client: client.check_query(text, params, graph=target))
+    checked = with_graph(target, lambda client: client.check_query(text, params, graph=target))
     if format_ is Format.JSON:
         say_json(QueryResult(warnings=checked.warnings).model_dump() | {"plan": checked.plan.text})
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractAsyncContextManager, aclosing
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclosing, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from seizu_core.settings import Settings, load_settings
@@ -34,6 +34,15 @@ def connect(
     from seizu_core.plugins.python_tools import custom_tools
 
     return aclosing(open_local_client(settings, custom=custom_tools(functions)))
+
+
+def preparing_graph(settings: Settings, graph: str | None) -> AbstractContextManager[None]:
+    """Let a graph open in the background, for a client that is opened within the block."""
+    if settings.seizu_server:
+        return nullcontext()
+    from seizu_core.graph.targets import starting_engine
+
+    return starting_engine(settings, graph)
 
 
 def open_client(

@@ -1,7 +1,8 @@
 """This module finds which graph a command means, and opens it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import get_args
 
@@ -12,7 +13,7 @@ from seizu_core.graph.port import Graph
 from seizu_core.settings import Settings
 from seizu_core.settings.fields import Source
 from seizu_core.types.names import DEMO
-from seizu_core.util.errors import GraphUnavailableError, NotFoundError, UsageError
+from seizu_core.util.errors import GraphUnavailableError, NotFoundError, SeizuError, UsageError
 
 # The demo's dates are relative to its build, so an old one would stop matching its findings.
 _DEMO_LIFE = timedelta(days=3)
@@ -44,10 +45,27 @@ async def open_graph(settings: Settings, target: str, notify: Callable[[str], No
 
     require_engine()
     library = GraphLibrary(settings)
-    if target == DEMO and not _demo_is_current(library):
+    if _needs_building(library, target):
         notify("Building the demo graph")
         await asyncio.to_thread(_build_demo, library)
     return EmbeddedGraph(library, target, settings.seizu_query_timeout_seconds)
+
+
+@contextmanager
+def starting_engine(settings: Settings, named: str | None) -> Iterator[None]:
+    """Start an embedded graph's engine now, for `open_graph` to take over within the block.
+
+    The engine takes as long to open as the rest of a command takes to load. Whatever is wrong
+    with the graph is left for `open_graph` to report.
+    """
+    with ExitStack() as engines:
+        with suppress(SeizuError):
+            target, library = resolve_target(settings, named), GraphLibrary(settings)
+            if has_engine() and not is_uri(target) and not _needs_building(library, target):
+                generation = library.manifest(target).generation
+                timeout = settings.seizu_query_timeout_seconds
+                engines.callback(library.engine_pool(target, generation, timeout, kept=1).close)
+        yield
 
 
 def _default_target(settings: Settings) -> str:
@@ -74,6 +92,10 @@ def _demo_source() -> str:
     from seizu_core.demo import DEMO_VERSION
 
     return f"built-in demo, version {DEMO_VERSION}"
+
+
+def _needs_building(library: GraphLibrary, target: str) -> bool:
+    return target == DEMO and not _demo_is_current(library)
 
 
 def _demo_is_current(library: GraphLibrary) -> bool:

@@ -23,12 +23,27 @@ T = TypeVar("T")
 
 def with_client(work: Callable[[FrontEndClient], Awaitable[T]], **flags: object) -> T:
     """Run `work` with a local or remote client. `flags` are settings from the command line."""
-    import asyncio
+    from seizu_core.settings import load_settings
 
-    from seizu_core.client.connecting import open_client
+    return _run(work, load_settings(**flags))
+
+
+def with_graph(
+    graph: str | None, work: Callable[[FrontEndClient], Awaitable[T]], **flags: object
+) -> T:
+    """Do as `with_client` does, for work that will read this graph, or else the usual one."""
+    from seizu_core.client.connecting import preparing_graph
     from seizu_core.settings import load_settings
 
     settings = load_settings(**flags)
+    with preparing_graph(settings, graph):
+        return _run(work, settings)
+
+
+def _run(work: Callable[[FrontEndClient], Awaitable[T]], settings: Settings) -> T:
+    import asyncio
+
+    from seizu_core.client.connecting import open_client
 
     async def main() -> T:
         async with aclosing(open_client(settings, tell_of_slow_work)) as client:

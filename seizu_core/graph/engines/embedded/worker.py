@@ -68,6 +68,10 @@ class Worker:
                     hint="Import it again.",
                 ) from None
         self._types, self._typed_keys = TypeNames(aliases, originals), typed_keys
+        # The first query loads the parser and the planner, so this one does while the parent is
+        # still busy. If it fails, as at a very short timeout, a real query says why.
+        with suppress(arcadedb.ArcadeDBError):
+            self.explain("MATCH (n:Nothing) WHERE n.id = 1 RETURN n.id AS id ORDER BY id", {})
 
     def read(
         self, query: str, params: dict[str, Any], limits: RowLimits, fields: dict[str, bool]
