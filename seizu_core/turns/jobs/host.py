@@ -22,6 +22,7 @@ from seizu_core.turns.jobs.access_watch import AccessWatch
 from seizu_core.turns.jobs.admission import JobBody
 from seizu_core.turns.jobs.event_log import EventLog
 from seizu_core.turns.jobs.failures import logging_failures
+from seizu_core.turns.jobs.log_reader import LogReader
 from seizu_core.turns.jobs.signals import STOP, Signals, wait_for_signal
 from seizu_core.turns.run import TurnRunner
 from seizu_core.turns.server_scope import ServerScope
@@ -64,6 +65,7 @@ class JobHost:
         self.signals = Signals(workspace.database)
         latency = workspace.settings.chat_turn_stream_latency_ms
         self.log = EventLog(workspace.database, self.signals, latency)
+        self.log_reader = LogReader(workspace.database, self.signals, latency)
         self.leases = LeaseRenewer(workspace.database, workspace.settings.seizu_turn_lease_seconds)
         self.access = AccessWatch(workspace.database)
         self._settings = workspace.settings
@@ -87,6 +89,7 @@ class JobHost:
             loop.cancel()
         await asyncio.wait(self._loops)
         await self.log.close()
+        await self.log_reader.close()
 
     def start_loop(self, loop: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run an endless coroutine until the host is closed."""
@@ -109,13 +112,14 @@ class JobHost:
 
     async def run(self, job_id: str, steps: StepRunner | None = None) -> TurnResult | None:
         """Run a job, or return None if another process has. A cancelled job is saved as failed."""
+        view = RecordView()  # Made first, so that the claim's round trip brings it up to date.
         job = self._jobs.claim(job_id, self._settings.seizu_turn_lease_seconds)
         if job is None:
             return None
         hosting = JobContext(job_id, steps)
         try:
             result = await self._supervised(
-                job, hosting, lambda *given: TurnRunner(*given).turn(), holds_lease=True
+                job, hosting, view, lambda *given: TurnRunner(*given).turn(), holds_lease=True
             )
             retention = self._settings.chat_turn_retention_seconds
             self.log.finish(job_id, DoneEvent(result=result), retention)
@@ -142,7 +146,7 @@ class JobHost:
         hosting = JobContext(job_id)
         try:
             with suppress(asyncio.CancelledError):
-                await self._supervised(job, hosting, step, holds_lease=False)
+                await self._supervised(job, hosting, RecordView(), step, holds_lease=False)
         finally:
             self.log.flush()
 
@@ -161,6 +165,7 @@ class JobHost:
         self,
         job: Job,
         hosting: JobContext,
+        view: RecordView,
         do: Callable[[ServerScope, TurnSpec, Emit, JobContext], Awaitable[T]],
         holds_lease: bool,
     ) -> T:
@@ -178,7 +183,7 @@ class JobHost:
                 work.has_started = True
                 return await do(scope, given.order, emit, hosting)
 
-        with viewing_records(RecordView()):
+        with viewing_records(view):
             task = asyncio.create_task(as_its_user())
         self._work.add(work := _RunningJob(job.id, hosting, task))
         lease = self.leases.holding(JOB_LEASES, (job.id,), on_lost=partial(work.stop, STOPPED))
