@@ -52,8 +52,17 @@ class Assessor(Struct, frozen=True):
     """The model saw these earlier turns."""
     user_question: UserMessage | None = None
     """These are the user's own words, if a model wrote the transcript's question."""
+    _assessed: dict[tuple[str, int], Assessment] = {}
 
     def assess(self, answer: str) -> Assessment:
+        """Judge an answer. A draft that passed is not read again, unless a tool has run since."""
+        said = (message for each in self.transcript.conversations for message in each)
+        key = answer, sum(isinstance(message, ToolMessage) for message in said)
+        if key not in self._assessed:
+            self._assessed[key] = self._assess(answer)
+        return self._assessed[key]
+
+    def _assess(self, answer: str) -> Assessment:
         found = self._against(answer, self.history.turns if self.history else ())
         if found.review.has_faults and self.history and self.history.digest.through_turn:
             return self._against(answer, self.transcript.earlier_turns())

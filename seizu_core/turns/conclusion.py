@@ -19,7 +19,6 @@ from seizu_core.evidence.kinds import cannot_tell
 from seizu_core.evidence.other_providers import with_provider_caveats
 from seizu_core.evidence.prose.review import ProseReview
 from seizu_core.graph.rows import json_size
-from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.store.turns import evidence_of
 from seizu_core.tools.registry import group_of
 from seizu_core.types.messages import ToolMessage
@@ -30,15 +29,10 @@ from seizu_core.util.errors import InputRefusedError
 _READS_OF_THE_GRAPH = ("graph__query", "queries__run")
 
 
-def conclude(
-    transcript: Transcript,
-    answer: str,
-    errors: list[Remark],
-    schema: GraphSchema,
-    history: History | None,
-) -> TurnResult:
-    """Build the result. `history` is what the model saw, or None if no model wrote the answer."""
-    found = _assess(transcript, answer, schema, history)
+def conclude(assessor: Assessor, answer: str, errors: list[Remark]) -> TurnResult:
+    """Build the result. The assessor has no history if no model wrote the answer."""
+    transcript, schema, history = assessor.transcript, assessor.schema, assessor.history
+    found = _assess(assessor, answer)
     question = transcript.question.text
     # The user's own query, or the saved one that fits, is about what was asked by construction.
     basis = found.footing.basis(question if history else "", schema, found.earlier)
@@ -91,13 +85,10 @@ def conclude(
     )
 
 
-def _assess(
-    transcript: Transcript, answer: str, schema: GraphSchema, history: History | None
-) -> Assessment:
-    assessor = Assessor(transcript, schema, history)
-    if history is not None and answer:
+def _assess(assessor: Assessor, answer: str) -> Assessment:
+    if assessor.history is not None and answer:
         return assessor.assess(answer)
-    citations, cited, _ = resolve_citations(answer, transcript.find_evidence)
+    citations, cited, _ = resolve_citations(answer, assessor.transcript.find_evidence)
     return Assessment(citations, cited, assessor.footing(answer), ProseReview(), earlier=[])
 
 

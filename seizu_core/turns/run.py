@@ -10,18 +10,17 @@ from msgspec.structs import replace
 from seizu_core.agent.budget.account import TurnAccount
 from seizu_core.agent.budget.ledger import Ledger
 from seizu_core.agent.budget.limits import limits_without_model, run_limits
-from seizu_core.agent.context.history import History
 from seizu_core.agent.correction import Corrector
 from seizu_core.agent.delegation import with_delegation
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.fixed_call import add_call, carry_out, read_for_user
+from seizu_core.agent.grounding import Assessor
 from seizu_core.agent.loop import run_agent
 from seizu_core.agent.model_call import CallPolicy, ModelCaller, ModelResources
 from seizu_core.agent.question_kinds import is_plainly_simple
 from seizu_core.agent.tool_runner import ApprovalNeededError, ToolRunner
 from seizu_core.agent.transcript import Transcript
 from seizu_core.graph.rows import RowLimits
-from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.models.pool import ModelPool
 from seizu_core.sandbox.files import SandboxFiles
 from seizu_core.store.jobs import Jobs
@@ -30,6 +29,7 @@ from seizu_core.telemetry.genai import tracing_turn
 from seizu_core.tools.context import Conversation, ToolContext
 from seizu_core.tools.registry import Toolbox
 from seizu_core.turns.admission import admitted, save_turn
+from seizu_core.turns.conclusion import conclude
 from seizu_core.turns.preparation import first_prompt, ineffective_choices, open_resources
 from seizu_core.turns.spec import TurnSpec
 from seizu_core.turns.tools import JobContext, TurnTools
@@ -114,7 +114,7 @@ class TurnRunner:
             from seizu_core.agent.keyless import answer_without_model
 
             work = answer_without_model(tools, tool_runner, transcript, emit)
-        return await self._run_to_result(work, transcript, schema, None)
+        return await self._run_to_result(work, Assessor(transcript, schema))
 
     async def _with_model(
         self, start: Start, stage_models: StageModels, models: ModelPool
@@ -138,9 +138,9 @@ class TurnRunner:
         toolbox = Toolbox(tools, for_agent=True)
         shown = Disclosure(toolbox, transcript, prompt.tools, quarter_window)
 
-        async def work() -> str:
-            from seizu_core.agent.grounding import Assessor
+        assessor = Assessor(transcript, schema, prompt.history)
 
+        async def work() -> str:
             if self._may_plan(start, stage_models):
                 from seizu_core.agent.planning.context import PlanContext
                 from seizu_core.agent.planning.orchestrator import answer_with_plan
@@ -157,11 +157,10 @@ class TurnRunner:
                 ledger.limits = run_limits(settings, stage_models, steps)
             caller = ModelCaller(resources, transcript, emit, CallPolicy())
             tool_runner = self._tool_runner(tools, transcript, shown.add, resources)
-            assessor = Assessor(transcript, schema, prompt.history)
             corrector = Corrector(assessor.objection, transcript, emit)
             return await run_agent(caller, prompt, shown, tool_runner, corrector=corrector)
 
-        return await self._run_to_result(work(), transcript, schema, prompt.history)
+        return await self._run_to_result(work(), assessor)
 
     def _may_plan(self, start: Start, stage_models: StageModels) -> bool:
         """Return True if the turn may use a plan. A paused turn goes on the way that it began."""
@@ -221,15 +220,9 @@ class TurnRunner:
             await keep_attachments(self._scope, self._spec, self._emit)
 
     async def _run_to_result(
-        self,
-        work: Coroutine[None, None, str],
-        transcript: Transcript,
-        schema: GraphSchema,
-        history: History | None,
+        self, work: Coroutine[None, None, str], assessor: Assessor
     ) -> TurnResult:
-        # The checks of an answer are loaded only now, while the engine starts.
-        from seizu_core.turns.conclusion import conclude
-
+        transcript = assessor.transcript
         spec, error, pause = self._spec, None, None
         seconds = spec.timeout_seconds or self._settings.chat_turn_timeout_seconds
         try:
@@ -263,7 +256,7 @@ class TurnRunner:
         try:
             if error and answer:
                 transcript.add_reply(AssistantMessage(text=answer))
-            result = conclude(transcript, answer, errors, schema, history)
+            result = conclude(assessor, answer, errors)
             self._scope.turns.finish(spec.session_id, spec.turn_id, result, pause)
         except StoreError as failure:
             if self._job:
@@ -273,7 +266,7 @@ class TurnRunner:
             self._emit(ErrorEvent(code=unsaved.code, message=unsaved.message))
             errors = [*(each for each in errors if each.code != unsaved.code), unsaved]
             transcript.waiting_for, transcript.waiting_for_input = [], []
-            return conclude(transcript, answer, errors, schema, history)
+            return conclude(assessor, answer, errors)
         if not (pause or self._settings.sandbox_session_persist):
             SandboxFiles(self._scope.database, spec.session_id).clear()
         return result
