@@ -30,21 +30,23 @@ class LeaseTable(NamedTuple):
 
     def claim(self, database: Database, key: Key, seconds: float) -> dict[str, Any] | None:
         """Mark waiting work as running and return its row. Only one caller ever gets it."""
-        rows = self._lease(database, [key], seconds, "'admitted', 'queued'", returning="*")
+        query = self._leasing(database, [key], seconds, "'admitted', 'queued'", returning="*")
+        (rows,) = database.record_cache.check_along_with(query)  # The work reads its user next.
         return rows[0] if rows else None
 
     def renew(self, database: Database, keys: Collection[Key], seconds: float) -> set[Key]:
         """Extend the leases, and return the keys of the work that is still running."""
-        rows = self._lease(database, keys, seconds, "'running'", ", ".join(self.key_columns))
+        query = self._leasing(database, keys, seconds, "'running'", ", ".join(self.key_columns))
+        (rows,) = database.rows_of(query)
         return {tuple(row[column] for column in self.key_columns) for row in rows}
 
-    def _lease(
+    def _leasing(
         self, database: Database, keys: Collection[Key], seconds: float, states: str, returning: str
-    ) -> list[dict[str, Any]]:
+    ) -> tuple[object, ...]:
         wanted = ", ".join(f"({placeholders(key)})" for key in keys)
         # All who lock several of these rows go by their ids, so none can wait for each other.
         in_order = "ORDER BY id FOR NO KEY UPDATE" if database.dialect == "postgres" else ""
-        return database.rows(
+        return (
             f"""UPDATE {self.name} SET {self.state_column} = 'running', expires_at = ?
             WHERE id IN (
                 SELECT id FROM {self.name} WHERE {self.state_column} IN ({states})

@@ -63,7 +63,7 @@ class _HttpCaller(Caller):
         try:
             job, is_new = await server.control.start(scope, request, key)
             server.metrics.admitted.inc(is_new)
-            async with aclosing(server.host.log.follow(job.id, 0)) as pages:
+            async with aclosing(server.host.log_reader.follow(job.id, 0)) as pages:
                 async for page in pages:
                     for event in (_EVENTS.validate_json(body) for _, body in page):
                         if isinstance(event, DoneEvent):

@@ -165,7 +165,7 @@ def stream_of(
 ) -> Response:
     async def frames() -> AsyncIterator[bytes]:
         with server.metrics.streams.track_inprogress():
-            async with aclosing(server.host.log.follow(job.id, after)) as pages:
+            async with aclosing(server.host.log_reader.follow(job.id, after)) as pages:
                 async for page in pages:
                     wanted = (each for each in page if is_wanted(each[1]))
                     yield "".join(f"id: {id_}\ndata: {body}\n\n" for id_, body in wanted).encode()

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from seizu_core.store.database import Database
@@ -16,7 +16,7 @@ _RELISTEN_SECONDS = 1
 class Signals:
     def __init__(self, database: Database) -> None:
         self._db = database
-        self._watchers: dict[str, set[asyncio.Event]] = defaultdict(set)
+        self._watchers: dict[str, set[Callable[[], None]]] = defaultdict(set)
 
     def send(self, topics: Iterable[str]) -> None:
         """Wake the watchers. In a transaction that happens once it is saved."""
@@ -27,11 +27,17 @@ class Signals:
 
     @contextmanager
     def watching(self, topic: str) -> Iterator[asyncio.Event]:
-        self._watchers[topic].add(signal := asyncio.Event())
-        try:
+        signal = asyncio.Event()
+        with self.calling(topic, signal.set):
             yield signal
+
+    @contextmanager
+    def calling(self, topic: str, callback: Callable[[], None]) -> Iterator[None]:
+        self._watchers[topic].add(callback)
+        try:
+            yield
         finally:
-            self._watchers[topic].remove(signal)
+            self._watchers[topic].remove(callback)
             if not self._watchers[topic]:
                 del self._watchers[topic]
 
@@ -45,8 +51,8 @@ class Signals:
 
     def _wake(self, topics: Iterable[str]) -> None:
         for topic in topics:
-            for signal in self._watchers.get(topic, ()):
-                signal.set()
+            for callback in self._watchers.get(topic, ()):
+                callback()
 
 
 async def wait_for_signal(signal: asyncio.Event, seconds: float) -> bool:
