@@ -1,5 +1,7 @@
 """Prints a graph's schema, for a person or as JSON."""
 
+from dataclasses import asdict
+
 from seizu_cli.render.rows import print_rows
 from seizu_cli.terminal.output import note, say, say_json
 from seizu_core.client.display.graphs import GraphSchema, LabelProfile, SchemaText
@@ -60,7 +62,8 @@ def _print_detail(name: str, profile: LabelProfile, schema: GraphSchema, masker:
 
 
 def _as_json(schema: GraphSchema, names: list[str], masker: Masker) -> dict[str, object]:
-    document = schema.masked(masker).model_dump(exclude={"label_sets"})
+    document = asdict(schema.masked(masker))
+    del document["label_sets"]
     document["last_sync"] = schema.last_sync
     for kind in ("labels", "relationship_types"):
         document[kind] = {n: p for n, p in document[kind].items() if n in names or not names}

@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -128,7 +129,7 @@ class SchemaBuilder:
         type_counts = {type_: tally.count for type_, tally in self._relationships.items()}
         nodes = sum(tally.count for tally in self._nodes.values())
         sampled = self.build_sampled(nodes, sum(type_counts.values()), label_counts, type_counts)
-        return sampled.model_copy(update={"exact": True})
+        return replace(sampled, exact=True)
 
     def build_sampled(
         self,
@@ -176,7 +177,7 @@ def _profile(count: int, tallies: list[_Tally]) -> LabelProfile:
         count=count,
         examined=sum(tally.count for tally in tallies),
         properties={key: _property(key, types[key], tallies) for key in sorted(types)},
-        last_sync=max((tally.last_sync for tally in tallies), default=0) or None,
+        last_sync=float(max((tally.last_sync for tally in tallies), default=0)) or None,
         lagging=sum(tally.tags[hour] for tally, hour in lagging),
         lagging_names=names[: 2 * _MOST_LAGGING_NAMES],
     )

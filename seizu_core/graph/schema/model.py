@@ -1,14 +1,18 @@
-"""These types describe what a graph holds."""
+"""These types describe what a graph holds.
+
+They are dataclasses because two libraries read them: pydantic for the API, and msgspec, which
+is several times quicker, for the stored schema that every command loads.
+"""
 
 import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from seizu_core.types.frozen import Frozen
+import msgspec
+
 from seizu_core.util.masking import Masker
 
 
-# A schema has thousands of these, and a dataclass is made faster than a model.
 @dataclass(frozen=True, slots=True)
 class PropertyProfile:
     types: list[str]
@@ -18,14 +22,16 @@ class PropertyProfile:
     """These are all the values seen, when there are few and they repeat."""
 
 
-class Pattern(Frozen):
+@dataclass(frozen=True, slots=True)
+class Pattern:
     start: list[str]
     type: str
     end: list[str]
     count: int
 
 
-class LabelProfile(Frozen):
+@dataclass(frozen=True)
+class LabelProfile:
     """This describes one label or one relationship type."""
 
     count: int
@@ -35,10 +41,11 @@ class LabelProfile(Frozen):
     """This is the newest `lastupdated` in epoch seconds, if any value is a plausible time."""
     lagging: int = 0
     """The last sync did not touch this many examined nodes. They may be deleted resources."""
-    lagging_names: list[str] = []
+    lagging_names: list[str] = field(default_factory=list)
 
 
-class GraphSchema(Frozen):
+@dataclass(frozen=True)
+class GraphSchema:
     nodes: int
     relationships: int
     labels: dict[str, LabelProfile]
@@ -47,6 +54,14 @@ class GraphSchema(Frozen):
     patterns: list[Pattern]
     exact: bool
     """This is False if the graph was sampled or can change. A query must then confirm absence."""
+
+    @classmethod
+    def from_json(cls, stored: bytes) -> "GraphSchema":
+        """Read what `to_json` wrote, or raise ValueError."""
+        return msgspec.json.decode(stored, type=cls)
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
 
     @property
     def last_sync(self) -> float | None:
@@ -62,8 +77,8 @@ class GraphSchema(Frozen):
 
     def masked(self, masker: Masker) -> "GraphSchema":
         """Return the schema without the sample values that may be secrets."""
-        data = self.model_dump()
+        data = msgspec.to_builtins(self)
         for profile in (*data["labels"].values(), *data["relationship_types"].values()):
             for key, found in profile["properties"].items():
                 found["values"] = masker.sample_values(key, found["values"])
-        return GraphSchema(**data)
+        return msgspec.convert(data, GraphSchema)

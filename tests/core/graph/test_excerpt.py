@@ -11,8 +11,8 @@ from seizu_core.demo import generate
 from seizu_core.graph.schema.builder import SchemaBuilder
 from seizu_core.graph.schema.contents import absences, contents
 from seizu_core.graph.schema.excerpt import excerpt
+from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.graph.schema.ontology import ontology
-from seizu_core.graph.schema.packing import read_schema
 from seizu_core.graph.schema.relevance import Relevance
 from seizu_core.graph.schema.structure import SchemaMap
 from seizu_core.types.graph_records import NodeRecord, RelationshipRecord
@@ -177,10 +177,9 @@ def test_every_label_of_the_thesaurus_is_one_that_cartography_writes():
     assert set(re.findall(r"\b[A-Z]\w+", meanings)) - known <= shared
 
 
-def test_a_stored_schema_reads_the_same_through_its_packed_copy(demo, many_providers, tmp_path):
-    path = tmp_path / "schema.json"
+def test_a_stored_schema_reads_the_same(demo, many_providers):
     for schema in (demo.schema, many_providers.schema):
-        path.write_text(stored := schema.model_dump_json())
-        assert [read_schema(path).model_dump_json() for _ in range(2)] == [stored, stored]
-    (tmp_path / "schema-packed.json").write_text("{")
-    assert read_schema(path) == many_providers.schema
+        stored = schema.to_json().encode()
+        assert repr(GraphSchema.from_json(stored)) == repr(schema)
+        with pytest.raises(ValueError, match="truncated"):
+            GraphSchema.from_json(stored[:-9])

@@ -12,7 +12,6 @@ from seizu_core.graph.engines.embedded.pool import EnginePool
 from seizu_core.graph.engines.embedded.process import EngineProcess
 from seizu_core.graph.engines.embedded.seal import check_seal, damaged
 from seizu_core.graph.schema.model import GraphSchema
-from seizu_core.graph.schema.packing import read_schema
 from seizu_core.settings import Settings
 from seizu_core.types.frozen import Frozen
 from seizu_core.types.graph_records import Record
@@ -95,7 +94,7 @@ class GraphLibrary:
     def schema(self, name: str) -> GraphSchema:
         path = self._folder(name) / self.manifest(name).generation / "schema.json"
         with _reading(name):
-            return read_schema(path)
+            return GraphSchema.from_json(path.read_bytes())
 
     def check_sound(self, name: str) -> None:
         """Read every file of the graph through, and raise if one is damaged."""
@@ -157,7 +156,7 @@ class GraphLibrary:
                 renamed_types=renamer.types,
                 renamed_keys=loader.renamed_keys,
             )
-            replace_text(generation / "schema.json", schema.model_dump_json())
+            replace_text(generation / "schema.json", schema.to_json())
             replace_text(folder / "graph.json", manifest.model_dump_json(indent=2))
         except BaseException as error:
             self._sweep(name, generation)

@@ -61,13 +61,13 @@ class Profiler:
         with suppress(OSError, ValueError):
             saved, _, body = self._file.read_bytes().partition(b"\n")
             if saved.decode() == fingerprint:
-                return GraphSchema.model_validate_json(body)
+                return GraphSchema.from_json(body)
         return None
 
     def _save(self, fingerprint: str, schema: GraphSchema) -> None:
         with suppress(OSError):  # A cache that cannot be written only costs time.
             private_folder(self._file.parent)
-            replace_text(self._file, f"{fingerprint}\n{schema.model_dump_json()}")
+            replace_text(self._file, f"{fingerprint}\n{schema.to_json()}")
 
 
 class _Survey:
