@@ -27,6 +27,8 @@ ROOMY = {"seizu_max_turns_per_user": 500, "seizu_requests_per_minute": 10**7}
 STREAMING = set()
 STARTS = []
 """When the model began each stream, and how many it was then sending."""
+GATHERING = []
+"""If this holds a barrier, the model begins no stream until all have been asked for."""
 
 
 def run() -> bool:
@@ -70,20 +72,29 @@ async def streaming(turn, provider_url, counts):
     is_met = True
     for count in counts:
         bare = await asyncio.gather(*(turn.bare(provider_url) for _ in range(count)))
-        asked = (turn.ask("Please stream") for _ in range(count))
-        STARTS.clear()
-        began = time.perf_counter()
-        ours = await asyncio.gather(*asked, return_exceptions=True)
-        for failure in (each for each in ours if isinstance(each, Exception)):
-            raise failure
-        lost = sum(DELTAS - len(delays) for delays in ours)
-        p95, floor = (quantiles(chain(*each), n=20)[-1] * 1000 for each in (ours, bare))
-        delay = f"p95 {p95:.0f} ms (target {MOST_P95_MS[count]}); with no Seizu, {floor:.1f} ms"
-        print(f"{count} streams: {lost} lost, {delay}")
-        last = STARTS[-1][0] - began
-        print(f"  the last began after {last:.1f} s, and {max(n for _, n in STARTS)} ran at once")
-        is_met &= not lost and p95 < MOST_P95_MS[count]
+        print(f"{count} streams with no Seizu: p95 {p95_ms(bare):.1f} ms")
+        is_met &= await burst(turn, count, "asked at once")
+        GATHERING.append(asyncio.Barrier(count))
+        is_met &= await burst(turn, count, "all streaming at once")
+        GATHERING.clear()
     return is_met
+
+
+async def burst(turn, count, title):
+    STARTS.clear()
+    began = time.perf_counter()
+    async with asyncio.TaskGroup() as group:
+        asked = [group.create_task(turn.ask("Please stream")) for _ in range(count)]
+    delays = [task.result() for task in asked]
+    lost, p95 = sum(DELTAS - len(each) for each in delays), p95_ms(delays)
+    print(f"{count} turns, {title}: {lost} lost, p95 {p95:.0f} ms (target {MOST_P95_MS[count]})")
+    last = STARTS[-1][0] - began
+    print(f"  the last began after {last:.1f} s, and {max(n for _, n in STARTS)} ran at once")
+    return not lost and p95 < MOST_P95_MS[count]
+
+
+def p95_ms(delays):
+    return quantiles(chain(*delays), n=20)[-1] * 1000
 
 
 async def memory(turn, deployment):
@@ -154,6 +165,8 @@ async def model(reader, writer):
     if last["role"] == "tool":
         send({"content": f"Three [{json.loads(last['content'])['evidence']}]."})
     elif "Please stream" in last["content"]:
+        for barrier in GATHERING:
+            await barrier.wait()
         STREAMING.add(writer)
         STARTS.append((time.perf_counter(), len(STREAMING)))
         for number in range(DELTAS):

@@ -35,7 +35,7 @@ LLM_VERSION = "0.36"
 LANGCHAIN = ("langchain-neo4j==0.11.0", "langchain-openai==1.7.4")
 PYDANTIC_AI = "pydantic-ai-slim[openai]==2.68.0"
 SCRIPTS = Path(__file__).parent / "_peer_scripts"
-TIMED_RUNS = 11
+TIMED_RUNS = 21
 SLOW_TIMED_RUNS = 5
 MEMORY_RUNS = 2
 MOST_OF_LLM = 0.6

@@ -56,7 +56,8 @@ async def _measured(deployment, proxy):
         deployment.start(chat_llm_model="m", chat_llm_base_url=model_url)
         async with _client(deployment, "ana") as ana, _client(deployment, "bo") as bo:
             turns = await _warmed_up(ana)
-            results = [await streaming(turns, model_url, [200]), await neighbours(turns, bo)]
+            # In this order, since the services stay busy for a while after a burst.
+            results = [await neighbours(turns, bo), await streaming(turns, model_url, [200])]
         deployment.server.end()
         deployment.worker.end()
         deployment.start(seizu_database_url=proxy.url)
