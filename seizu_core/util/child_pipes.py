@@ -11,6 +11,8 @@ from typing import IO, TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from subprocess import Popen
 
+_NICENESS = 10
+
 
 def pipes_to_parent() -> tuple[queue.SimpleQueue[Any], IO[bytes]]:
     """In the child, return the parent's requests as they arrive, and the file for replies."""
@@ -28,6 +30,12 @@ def pipes_to_parent() -> tuple[queue.SimpleQueue[Any], IO[bytes]]:
 
     threading.Thread(target=listen, daemon=True).start()
     return requests, replies
+
+
+def lower_priority() -> None:
+    """In the child, let a server's own work go first whenever the processors are all in use."""
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
 
 
 def kill_child(process: "Popen[bytes]") -> None:

@@ -4,7 +4,6 @@ Python's own pools cannot stop a call, and fail every call when one process dies
 """
 
 import asyncio
-import os
 import pickle
 import subprocess
 import sys
@@ -12,7 +11,7 @@ import traceback
 from collections.abc import Callable
 from typing import IO, Any, TypeVar, cast
 
-from seizu_core.util.child_pipes import kill_child, pipes_to_parent
+from seizu_core.util.child_pipes import kill_child, lower_priority, pipes_to_parent
 from seizu_core.util.errors import SeizuError
 from seizu_core.util.fair_slots import FairSlots
 
@@ -20,7 +19,6 @@ T = TypeVar("T")
 # Limit (server): A process reads {} files or writes as many exports at once, and a user half of
 # them. The others wait.
 _CHILDREN = 4
-_NICENESS = 10
 
 
 class ChildProcesses:
@@ -96,8 +94,7 @@ def _reply_to(request: bytes) -> bytes:
 
 
 def _main() -> None:
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
+    lower_priority()
     requests, replies = pipes_to_parent()
     while True:
         replies.write(_reply_to(requests.get()))

@@ -29,6 +29,7 @@ from seizu_core.util.files import (
     private_lock,
     replace_text,
 )
+from seizu_core.util.heavy_work import is_serving_users
 from seizu_core.util.text import closest, did_you_mean, shorten, timestamp
 
 FORMAT = 2
@@ -109,7 +110,9 @@ class GraphLibrary:
         renamed = [*manifest.renamed_labels.items(), *manifest.renamed_types.items()]
         originals = {stored: name for name, stored in renamed}
         typed_keys = [manifest.renamed_keys.get(key, key) for key in manifest.typed_keys]
-        engine.send("open", str(database), manifest.aliases, originals, typed_keys)
+        if is_serving_users():
+            engine.send("give_way")
+        engine.send("open", str(database), manifest.aliases, originals, typed_keys, backlog=1)
         return engine
 
     @property

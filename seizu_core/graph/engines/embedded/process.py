@@ -45,7 +45,9 @@ class EngineProcess:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=environment,
-                start_new_session=True,  # Ctrl-C is the parent's to handle.
+                # Ctrl-C is the parent's to handle. In a session of its own, Linux would give the
+                # engine as much of the processors as the whole server, whatever its priority.
+                process_group=0,
                 umask=0o077 if os.name == "posix" else -1,
             )
         self._requests = cast(IO[bytes], self._process.stdin)

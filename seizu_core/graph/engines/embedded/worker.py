@@ -20,7 +20,7 @@ from seizu_core.graph.engines.embedded.seal import check_seal
 from seizu_core.graph.engines.embedded.type_names import TypeNames
 from seizu_core.graph.engines.embedded.writer import Writer
 from seizu_core.graph.rows import RowLimits, Rows, too_deeply_nested
-from seizu_core.util.child_pipes import pipes_to_parent
+from seizu_core.util.child_pipes import lower_priority, pipes_to_parent
 from seizu_core.util.errors import (
     GraphUnavailableError,
     QueryError,
@@ -48,6 +48,9 @@ class Worker:
         self._writer: Writer
         self._can_refuse = False
         self._refused: QueryError | None = None
+
+    def give_way(self) -> None:
+        lower_priority()
 
     def open(
         self,
