@@ -99,7 +99,9 @@ async def test_a_small_window_is_never_overrun(ask, provider):
     asked = None
     for _ in range(3):
         provider.script(
-            querying(everything, everything, PUBLIC), querying(everything), Reply("Done.")
+            querying(everything, everything, PUBLIC),
+            querying(f"{everything} LIMIT 99"),
+            Reply("Done."),
         )
         asked = await ask(
             after=asked, context="長い文脈。" * 5000, chat_llm_context_window_tokens=4096
