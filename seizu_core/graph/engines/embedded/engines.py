@@ -92,19 +92,20 @@ class Engines:
                 self._pool.retire()
                 self.generation = generation
                 self._pool = self._new_pool()
-            pool, is_open = self._pool, False
+            pool = self._pool
             engine = pool.take()
             try:
                 is_open = engine.is_idle or await asyncio.to_thread(
                     has_opened, self._library, self._name, engine, generation
                 )
-            finally:
-                if not is_open:
-                    pool.discard(engine)
-                    engine.close()
+            except BaseException:
+                self._replace(pool, engine)
+                raise
             if is_open:
                 deadline.reschedule(loop.time() + left)
                 return pool, engine
+            pool.discard(engine)
+            engine.close()
 
     def _replace(self, pool: EnginePool, engine: EngineProcess) -> None:
         pool.discard(engine)

@@ -83,6 +83,22 @@ async def test_slow_queries_hold_up_no_other_user_and_waiting_counts(settings, e
 
 
 @pytest.mark.slow
+async def test_a_server_replaces_an_engine_that_was_still_opening_for_a_stopped_query(
+    settings, engines
+):
+    with serving_users():
+        one = settings.model_copy(update={"seizu_embedded_engines": 1})
+        graph = await open_graph(one, DEMO, print)
+        first = engines()
+        stopped = asyncio.create_task(graph.read(ENDLESS[1], {}, RowLimits(1)))
+        await asyncio.sleep(0)
+        stopped.cancel()
+        await asyncio.wait([stopped])
+        assert len(engines() - first) == 1
+        await graph.close()
+
+
+@pytest.mark.slow
 async def test_a_command_starts_another_engine_for_a_slow_query(settings, engines):
     async with connect(settings) as client:
         await client.query("RETURN 1")
