@@ -27,6 +27,13 @@ _NONE = any_of(r"""
     (?:no\W+)?(?:(?:no|none|nothing|nope)\W*$|all clear|none|no(?!,)|zero|nothing
     |there (?:are|is) no(?:ne)?|(?:you|we) have no|i found no(?:ne|thing)?)
 """)
+# "Based on the query, we can see that" says nothing of the things that are then counted.
+_ATTRIBUTION = re.compile(
+    r"(?i)^(?:(?:based on|according to|going by|looking at|from) (?:[\w'-]+ ){0,3}"
+    r"(?:quer(?:y|ies)|results?|rows|evidence|graph|data|analysis|output)\b[^,]{0,60}, )?"
+    r"(?:(?:we|i|it|you) (?:can )?(?:be )?(?:seen?|identify|determined?|concluded?|found) that "
+    r"|(?:the|this) (?:query|results?|graph|data|analysis) (?:shows?|indicates?|found) that )?"
+)
 _NEGATED = any_of(r"not|no|without|lack\w*|private|un\w+ed|\w+n't|disabled|off|missing")
 _FRAMING = frozenset(
     terms("""yes total found only exactly just overall graph result row query returned following
@@ -74,9 +81,10 @@ def wrong_counts(sentences: Sequence[Sentence], grounds: Grounds) -> Iterator[Wr
 
 def _contradicts(sentence: Sentence, source: Figures, grounds: Grounds) -> bool:
     """Return True for "none", "some" or "all" where the evidence shows otherwise."""
-    some = _SOME.match(sentence.text)
+    text = _unattributed(sentence.text)
+    some = _SOME.match(text)
     if some and source.evidence.basis.status == "none":
-        claim = sentence.text[some.end() :]
+        claim = text[some.end() :]
         is_as_asked = _content(claim) and _content(claim) <= _content(grounds.question)
         return bool(is_as_asked) and not _turns_round(claim, grounds.question)
     return _denies_rows(sentence, source.evidence, grounds) or any(
@@ -155,6 +163,7 @@ def _examined(sources: list[Figures]) -> int:
 def _narrows(clause: str, sentence: Sentence, sources: list[Figures], grounds: Grounds) -> bool:
     """Return True if the clause says more of its things than the question and the query did."""
     claim = re.split(r"(?i):\s(?!\d)|—(?! \d)|[(;]|, (?:namely|including)", clause)[0]
+    claim = _unattributed(claim)
     is_later_clause = not sentence.text.startswith(clause[:20]) or len(COUNT.findall(claim)) > 1
     if _OF_A_PART.search(claim) or is_later_clause or not COUNT.search(claim):
         return True
@@ -168,6 +177,10 @@ def _narrows(clause: str, sentence: Sentence, sources: list[Figures], grounds: G
     )
 
 
+def _unattributed(text: str) -> str:
+    return _ATTRIBUTION.sub("", text, count=1)
+
+
 def _content(text: str) -> set[str]:
     return set(map(plain, terms(text))) - set(map(plain, _FRAMING)) - {""}
 
@@ -178,12 +191,13 @@ def _turns_round(claim: str, question: str) -> bool:
 
 def _denies_rows(sentence: Sentence, evidence: Evidence, grounds: Grounds) -> bool:
     """Return True for "none" over rows that a filter chose for the very quality that it denies."""
-    opening, coverage = _NONE.match(sentence.text), evidence.coverage
+    text = _unattributed(sentence.text)
+    opening, coverage = _NONE.match(text), evidence.coverage
     if not opening or sentence.is_item or _OF_A_PART.search(sentence.text):
         return False
     if evidence.basis.status != "rows" or not (coverage and coverage.matched and coverage.examined):
         return False
-    rest = sentence.text[opening.end() :]
+    rest = text[opening.end() :]
     claim = rest if _content(rest) else grounds.question
     subject = Subject.of(claim)
     filters = re.split(r"(?i)\bRETURN\b", evidence.query or "")[0]
