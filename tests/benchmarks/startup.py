@@ -133,7 +133,8 @@ def scripted_reply(request: Request) -> Reply:
         return querying(PUBLIC)
     prompt = "\n".join(request.user_texts)
     if request.tool_names:
-        assert results_of(request)[0]["rows"] == SHOWN_ROWS, request.tool_results
+        # Only Seizu numbers its rows.
+        assert results_of(request)[0]["rows"] in (SHOWN_ROWS, PUBLIC_ROWS), request.tool_results
     elif "Generate Cypher statement" in prompt:  # The chain has no tools, but two prompts.
         return Reply(PUBLIC)
     elif prompt != QUESTION:
