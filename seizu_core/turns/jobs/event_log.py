@@ -13,9 +13,8 @@ from seizu_core.turns.jobs.signals import Signals
 from seizu_core.types.events import DoneEvent, Event
 from seizu_core.util.errors import StoreError
 
-# Each write wakes every reader, so the more turns stream, the more events wait for one write. These
-# are shares of the time between polls.
-_LEAST_PAUSE, _PAUSE_PER_TURN, _MOST_PAUSE = 0.1, 0.0025, 0.4
+# Each write wakes every reader, so events gather for this share of the time between polls.
+_PAUSE_SHARE = 0.25
 
 
 class _Batch:
@@ -32,7 +31,6 @@ class EventLog:
         self._jobs = Jobs(database)
         self._signals = signals
         self._poll_seconds = latency_ms / 1000
-        self._pause_share = _LEAST_PAUSE
         self._filling = _Batch()
         self._in_doubt: _Batch | None = None
         self._writing = Semaphore()
@@ -68,7 +66,6 @@ class EventLog:
             await asyncio.wait([self._writer])
 
     def _write(self, batch: _Batch) -> None:
-        self._pause_share = min(max(_PAUSE_PER_TURN * len(batch.events), _LEAST_PAUSE), _MOST_PAUSE)
         with urgently(), self._db.transaction():
             self._jobs.append(batch.events, batch.id)
             for job_id, retention in batch.ended.items():
@@ -79,7 +76,7 @@ class EventLog:
         began = time.monotonic()
         while self._filling.events or self._in_doubt:
             # The last write's own time counts toward the pause, since events waited then too.
-            await asyncio.sleep(began + self._poll_seconds * self._pause_share - time.monotonic())
+            await asyncio.sleep(began + self._poll_seconds * _PAUSE_SHARE - time.monotonic())
             began = time.monotonic()
             try:
                 with urgently():
