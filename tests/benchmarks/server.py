@@ -1,6 +1,7 @@
 """Many streaming turns on real processes: no event lost, their delay, and memory over time."""
 
 import asyncio
+import gc
 import json
 import secrets
 import shutil
@@ -83,8 +84,12 @@ async def streaming(turn, provider_url, counts):
 async def burst(turn, count, title):
     STARTS.clear()
     began = time.perf_counter()
-    async with asyncio.TaskGroup() as group:
-        asked = [group.create_task(turn.ask("Please stream")) for _ in range(count)]
+    gc.disable()  # The collector would stop these clients for 0.1 s, and Seizu get the blame.
+    try:
+        async with asyncio.TaskGroup() as group:
+            asked = [group.create_task(turn.ask("Please stream")) for _ in range(count)]
+    finally:
+        gc.enable()
     delays = [task.result() for task in asked]
     lost, p95 = sum(DELTAS - len(each) for each in delays), p95_ms(delays)
     print(f"{count} turns, {title}: {lost} lost, p95 {p95:.0f} ms (target {MOST_P95_MS[count]})")

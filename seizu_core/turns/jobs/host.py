@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import math
-import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -23,6 +21,7 @@ from seizu_core.turns.jobs.admission import JobBody
 from seizu_core.turns.jobs.event_log import EventLog
 from seizu_core.turns.jobs.failures import logging_failures
 from seizu_core.turns.jobs.log_reader import LogReader
+from seizu_core.turns.jobs.pacing import StartPacer
 from seizu_core.turns.jobs.signals import STOP, Signals, wait_for_signal
 from seizu_core.turns.run import TurnRunner
 from seizu_core.turns.server_scope import ServerScope
@@ -34,13 +33,11 @@ from seizu_core.types.results import Remark
 from seizu_core.types.running_turn import STOPPED
 from seizu_core.types.turn_result import TurnResult
 from seizu_core.util.errors import SeizuError, StoreError
-from seizu_core.util.fair_slots import FairSlots, working_for
+from seizu_core.util.fair_slots import working_for
 
 T = TypeVar("T")
 SHUT_DOWN = Remark(code="shut_down", message="The process that ran this turn was shut down.")
 FAULT = Remark(code="failure", message="Seizu hit a fault of its own. The server's log has it.")
-_START_GAP_SECONDS = 0.0003
-"""Starts are this far apart for each turn that is under way."""
 _log = logging.getLogger("seizu")
 
 
@@ -73,8 +70,7 @@ class JobHost:
         self._work: set[_RunningJob] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._loops: list[asyncio.Task[None]] = []
-        self._starting = FairSlots(1)
-        self._started_at = -math.inf
+        self._pacer = StartPacer(lambda: sum(work.has_started for work in self._work))
 
     async def __aenter__(self) -> Self:
         self.start_loop(self.signals.listen())
@@ -179,7 +175,7 @@ class JobHost:
                 working_for(given.identity.user_id),
                 self.access.watching(scope, on_lost=lambda: work.stop(ACCESS_LOST)),
             ):
-                await self._wait_to_start()
+                await self._pacer.wait()
                 work.has_started = True
                 return await do(scope, given.order, emit, hosting)
 
@@ -197,14 +193,6 @@ class JobHost:
         finally:
             self._work.remove(work)
         return task.result()
-
-    async def _wait_to_start(self) -> None:
-        """Spread out a burst. Preparing its turns all at once would stall those that stream."""
-        async with self._starting.slot():
-            gap = _START_GAP_SECONDS * sum(work.has_started for work in self._work)
-            if (left := self._started_at + gap - time.monotonic()) > 0:
-                await asyncio.sleep(left)
-            self._started_at = time.monotonic()
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
