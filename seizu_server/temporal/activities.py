@@ -63,7 +63,7 @@ class WorkerActivities:
 
 
 @asynccontextmanager
-async def heartbeating(seconds: float = 1) -> AsyncIterator[None]:
+async def heartbeating(seconds: float = 5) -> AsyncIterator[None]:
     """Send heartbeats during the block, and keep any error's text out of Temporal's history."""
 
     timeout = activity.info().heartbeat_timeout

@@ -126,7 +126,7 @@ class DirectModel:
             hint="Check CHAT_LLM_MODEL and CHAT_LLM_BASE_URL, which usually ends in /v1.",
         )
         async for event in _events(response, spoken):
-            text = event.data.decode("utf-8-sig", errors="replace")
+            text = event.data.decode(errors="replace").removeprefix("\ufeff")
             if text.strip() == "[DONE]":
                 if not has_finished and spoken.name == "chat":
                     yield Finish("stop")

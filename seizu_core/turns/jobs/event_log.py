@@ -76,7 +76,9 @@ class EventLog:
         began = time.monotonic()
         while self._filling.events or self._in_doubt:
             # The last write's own time counts toward the pause, since events waited then too.
-            await asyncio.sleep(began + self._poll_seconds * _PAUSE_SHARE - time.monotonic())
+            # On a busy loop, even a pause of no time would put the write behind every stream.
+            if (pause := began + self._poll_seconds * _PAUSE_SHARE - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
             began = time.monotonic()
             try:
                 with urgently():
