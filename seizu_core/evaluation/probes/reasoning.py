@@ -1,5 +1,6 @@
 """Measure the router or the planner at each effort and on each model."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -119,7 +120,7 @@ class ReasoningProbe:
         self._arms.append(
             replace(
                 arm,
-                selection=Selection(selection.model, selection.profile, effort),
+                selection=dataclasses.replace(selection, effort=effort),
                 changes=shown(changes),
             )
         )
