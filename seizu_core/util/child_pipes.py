@@ -11,7 +11,8 @@ from typing import IO, TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from subprocess import Popen
 
-_NICENESS = 10
+# A child gets a third of a busy process's share. At a tenth, any busy neighbour would starve it.
+_NICENESS = 5
 
 
 def pipes_to_parent() -> tuple[queue.SimpleQueue[Any], IO[bytes]]:

@@ -48,6 +48,9 @@ def test_no_request_gets_a_5xx_or_a_reply_that_is_not_described(team, provider, 
         "none",
         "--suppress-health-check",
         "all",
+        # Longer than the server's own limit, so that a request that hangs shows as its 504.
+        "--request-timeout",
+        "90",
     ]
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout[-8000:]
