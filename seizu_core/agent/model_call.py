@@ -273,11 +273,20 @@ class ModelCaller:
     def _usage(self, call: _PreparedCall, reply: ReplyAssembler, max_output: int) -> Usage:
         texts = call.fitted.texts()
         usage = reported_usage(call.endpoint.facts, reply.usage)
+        received = min(-(-reply.size // BYTES_PER_TOKEN), max_output)
         if usage is None:
             sent = -(-call.counter.size(texts, math.inf) // BYTES_PER_TOKEN)
-            received = -(-reply.size // BYTES_PER_TOKEN)
-            sent, received = min(sent, call.quote.input_tokens), min(received, max_output)
+            sent = min(sent, call.quote.input_tokens)
             return priced(call.endpoint.facts, sent, received, estimated=True)
+        if received and not usage.output_tokens:  # It ended before its output was reported.
+            usage = priced(
+                call.endpoint.facts,
+                sent=usage.input_tokens,
+                received=received,
+                read=usage.cache_read_tokens,
+                written=usage.cache_write_tokens,
+                estimated=True,
+            )
         # No tokenizer gets five characters of a prompt like this into a token.
         seen = usage.input_tokens
         # A local server turns the reply's schema into a grammar, and does not count it.

@@ -18,6 +18,18 @@ OnText = Callable[[str], None]
 async def stream_into(
     reply: ReplyAssembler, model: Model, request: ModelRequest, emit: Emit, on_text: OnText
 ) -> None:
+    try:
+        await _add_deltas(reply, model, request, emit, on_text)
+    except TransientModelError:
+        if not reply.finish:  # After that the reply is whole, however the connection ends.
+            raise
+    if not reply.finish:
+        raise TransientModelError(f"The reply of {model.name} broke off.", hint="Ask again.")
+
+
+async def _add_deltas(
+    reply: ReplyAssembler, model: Model, request: ModelRequest, emit: Emit, on_text: OnText
+) -> None:
     async with aclosing(model.stream(request)) as deltas:
         async for delta in deltas:
             try:
@@ -31,8 +43,6 @@ async def stream_into(
                 emit(ThinkingEvent(text=shown))
             elif shown:
                 on_text(shown)
-    if not reply.finish:
-        raise TransientModelError(f"The reply of {model.name} broke off.", hint="Ask again.")
 
 
 async def wait_to_retry(error: TransientModelError, retry: int, most: int, emit: Emit) -> None:

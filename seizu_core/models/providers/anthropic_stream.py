@@ -1,27 +1,20 @@
 """Decode a reply in Anthropic's Messages format."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from seizu_core.models.port import (
     CallDelta,
     Delta,
     Finish,
-    FinishReason,
     StateDelta,
     TextDelta,
     ThinkingDelta,
     TokenCounts,
 )
 from seizu_core.models.providers.endpoint import Endpoint
-from seizu_core.models.providers.wire import Json, broke_off, count_in
+from seizu_core.models.providers.wire import Json, count_in, finish_reason
 
-_REASONS: dict[str, FinishReason] = {
-    "tool_use": "tool_calls",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "refusal": "refusal",
-}
 _COUNTS = (
     "input_tokens",
     "output_tokens",
@@ -34,17 +27,25 @@ class MessagesDecoder:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._counts = dict.fromkeys(_COUNTS, 0)
+        self._blocks = 0
+        self._parts: dict[Hashable, int] = {}
+        """This has the latest block of each index, since a gateway may give several the same."""
+        self._inputs: dict[int, str] = {}
+        """These calls began with their input, which counts only if none is streamed."""
         self._has_thought = False
         self._is_new_thought = False
 
     def read(self, event: Json) -> Iterator[Delta]:
         match event["type"]:
-            case "message_start":
-                yield self._usage(event["message"].get("usage"))
+            case "message_start":  # Its count of output is only that of the first piece.
+                yield self._usage({**(event["message"].get("usage") or {}), "output_tokens": 0})
             case "content_block_start":
-                yield from self._block(event["index"], event["content_block"])
+                self._blocks += 1
+                self._parts[event.get("index")] = self._blocks
+                yield from self._block(self._blocks, event["content_block"])
             case "content_block_delta":
-                yield from self._delta(event["index"], event["delta"])
+                part = self._parts.get(event.get("index"), self._blocks)
+                yield from self._delta(part, event["delta"])
             case "message_delta":
                 yield self._usage(event.get("usage"))
                 yield from self._finish(event["delta"])
@@ -65,8 +66,9 @@ class MessagesDecoder:
             case "redacted_thinking":
                 yield StateDelta("thinking_block", index, block)
             case "tool_use":
-                arguments = json.dumps(block["input"]) if block.get("input") else ""
-                yield CallDelta(index, block.get("id") or "", block["name"], arguments)
+                if block.get("input"):
+                    self._inputs[index] = json.dumps(block["input"])
+                yield CallDelta(index, block.get("id") or "", block["name"])
 
     def _delta(self, index: int, delta: Json) -> Iterator[Delta]:
         match delta["type"]:
@@ -76,7 +78,8 @@ class MessagesDecoder:
                 yield from self._thinking(index, delta["thinking"])
             case "signature_delta":
                 yield StateDelta("thinking_block", index, pieces={"signature": delta["signature"]})
-            case "input_json_delta":
+            case "input_json_delta" if delta["partial_json"]:
+                self._inputs.pop(index, None)
                 yield CallDelta(index, arguments=delta["partial_json"])
 
     def _thinking(self, index: int, text: str) -> Iterator[Delta]:
@@ -93,9 +96,10 @@ class MessagesDecoder:
         return TokenCounts(fresh + read + written, output, read, written)
 
     def _finish(self, ending: Json) -> Iterator[Delta]:
-        if (reason := ending.get("stop_reason")) == "server_timeout":
-            raise broke_off(self._endpoint)
-        if reason:
+        while self._inputs:
+            index, arguments = self._inputs.popitem()
+            yield CallDelta(index, arguments=arguments)
+        if reason := ending.get("stop_reason"):
             details = ending.get("stop_details") or {}
             grounds = filter(None, (details.get("category"), details.get("explanation")))
-            yield Finish(_REASONS.get(reason, "stop"), ": ".join(grounds))
+            yield Finish(finish_reason(self._endpoint, reason), ": ".join(grounds))

@@ -9,24 +9,21 @@ from seizu_core.models.port import (
     CallDelta,
     Delta,
     Finish,
-    FinishReason,
     StateDelta,
     TextDelta,
     ThinkingDelta,
     TokenCounts,
 )
 from seizu_core.models.providers.endpoint import Endpoint
-from seizu_core.models.providers.wire import Json, broke_off, count_in, json_object, without_none
+from seizu_core.models.providers.wire import (
+    Json,
+    count_in,
+    finish_reason,
+    json_object,
+    without_none,
+)
 
 CALL_STATE = ("extra_content", "provider_specific_fields")  # Gemini signs its calls here.
-# How gateways, vLLM and DeepSeek end a reply that they could not finish.
-_GAVE_UP = ("error", "abort", "insufficient_system_resource")
-_REASONS: dict[str, FinishReason] = {
-    "tool_calls": "tool_calls",
-    "length": "length",
-    "content_filter": "content_filter",
-    "refusal": "refusal",
-}
 
 
 class _PartialCall(Struct):
@@ -61,9 +58,7 @@ class ChatDecoder:
             yield self._finish(reason, choice.get("native_finish_reason"))
 
     def _finish(self, reason: str, native: object) -> Finish:
-        if reason in _GAVE_UP:
-            raise broke_off(self._endpoint)
-        known = _REASONS.get(reason.partition(":")[0], "stop")  # Gemini adds its grounds.
+        known = finish_reason(self._endpoint, reason)
         is_claude = self._endpoint.facts.family == "claude"
         if native == "refusal" or (known == "content_filter" and is_claude):
             return Finish("refusal")
@@ -108,7 +103,7 @@ class ChatDecoder:
         name, arguments = str(function.get("name") or ""), function.get("arguments") or ""
         if not isinstance(arguments, str):
             arguments = json.dumps(arguments)
-        call = None if whole else self._continued_call(index, id_, name, arguments)
+        call = None if whole and name else self._continued_call(index, id_, name, arguments)
         if call is None:
             call = _PartialCall(len(self._calls), index, id_)
             self._calls.append(call)

@@ -13,12 +13,7 @@ import httpx2
 
 from seizu_core.models.port import Delta, Finish, ModelRequest
 from seizu_core.models.providers.endpoint import Endpoint
-from seizu_core.models.providers.event_stream import (
-    MAX_EVENT_BYTES,
-    StreamEvent,
-    events_in,
-    json_lines_in,
-)
+from seizu_core.models.providers.event_stream import events_in, json_lines_in
 from seizu_core.models.providers.failures import provider_failure, silence, unreachable
 from seizu_core.models.providers.formats import formats_for
 from seizu_core.models.providers.negotiation import Negotiation, Refusals
@@ -125,7 +120,8 @@ class DirectModel:
             f"The provider of {self.name} did not answer in {spoken.title}.",
             hint="Check CHAT_LLM_MODEL and CHAT_LLM_BASE_URL, which usually ends in /v1.",
         )
-        async for event in _events(response, spoken):
+        events = json_lines_in if spoken.name == "ollama" else events_in
+        async for event in events(response.aiter_bytes()):
             text = event.data.decode(errors="replace").removeprefix("\ufeff")
             if text.strip() == "[DONE]":
                 if not has_finished and spoken.name == "chat":
@@ -157,19 +153,6 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
     elif key:
         headers["Authorization"] = f"Bearer {key.value or os.environ[key.source].strip()}"
     return headers
-
-
-async def _events(response: httpx2.Response, spoken: WireFormat) -> AsyncIterator[StreamEvent]:
-    kind = response.headers.get("content-type", "")
-    if spoken.name == "ollama":
-        events = json_lines_in(response.aiter_bytes())
-    elif "application/json" in kind or "text/html" in kind:  # It ignored `stream`.
-        yield StreamEvent(await _read_up_to(response, MAX_EVENT_BYTES), is_error=False)
-        return
-    else:
-        events = events_in(response.aiter_bytes())
-    async for event in events:
-        yield event
 
 
 def _is_error(data: Json) -> bool:

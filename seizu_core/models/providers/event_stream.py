@@ -12,6 +12,7 @@ from seizu_core.util.errors import ModelError
 # Limit (models): A call to a server that is reached directly fails on an event of over {:MiB}.
 MAX_EVENT_BYTES = 16 * 1024 * 1024
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_SIGNS_OF_LIFE = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")  # Their data is anything.
 
 
 class StreamEvent(NamedTuple):
@@ -22,20 +23,29 @@ class StreamEvent(NamedTuple):
 
 
 async def events_in(pieces: AsyncIterator[bytes]) -> AsyncIterator[StreamEvent]:
-    data, is_error = bytearray(), False
+    """Yield the events, or else the whole body as one. Gateways give both the wrong type."""
+    data, name = bytearray(), b""
+    whole, is_stream = bytearray(), False
     async for line in _lines(pieces):
         field, _, value = line.removeprefix(_BYTE_ORDER_MARK).partition(b":")
-        # llama.cpp has sent its failures in a field of its own.
-        is_error |= field == b"error" or (field, value.strip()) == (b"event", b"error")
         if field in (b"data", b"error"):
+            # llama.cpp has sent its failures in a field of its own.
+            name, is_stream = field if field == b"error" else name, True
             data += value + b"\n"
             _check_size(data)
+        elif field == b"event":
+            name = value.strip()
         elif not line:
-            if data.strip():
-                yield StreamEvent(bytes(data), is_error)
-            data, is_error = bytearray(), False
+            if data.strip() and name not in _SIGNS_OF_LIFE:
+                yield StreamEvent(bytes(data), name == b"error")
+            data, name = bytearray(), b""
+        elif not is_stream and field not in (b"", b"id", b"retry"):
+            whole += line + b"\n"
+            _check_size(whole)
     if data.strip():
-        yield StreamEvent(bytes(data), is_error, may_be_cut=True)
+        yield StreamEvent(bytes(data), name == b"error", may_be_cut=True)
+    elif whole.strip() and not is_stream:
+        yield StreamEvent(bytes(whole), is_error=False)
 
 
 async def json_lines_in(pieces: AsyncIterator[bytes]) -> AsyncIterator[StreamEvent]:

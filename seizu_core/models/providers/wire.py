@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from msgspec import Struct
 
-from seizu_core.models.port import Accepted, Delta, ModelRequest
+from seizu_core.models.port import Accepted, Delta, FinishReason, ModelRequest
 from seizu_core.models.providers.endpoint import Endpoint
 from seizu_core.models.reasoning import Reasoning
 from seizu_core.util.errors import TransientModelError
@@ -17,6 +17,29 @@ Json: TypeAlias = dict[str, Any]
 _NO = (
     "support|deprecat|not allowed|not permitted|unknown|unrecogni|unexpected|may only|extra"
     "|unavailable|must be verified|does not match|should be|invalid value"
+)
+# One table serves both formats, since a gateway may pass on the maker's own word.
+_FINISH_REASONS: dict[str, FinishReason] = {
+    "tool_calls": "tool_calls",
+    "tool_use": "tool_calls",
+    "length": "length",
+    "max_tokens": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
+    "pause_turn": "length",  # It too is unfinished, and goes on when asked to.
+    "content_filter": "content_filter",
+    "safety": "content_filter",
+    "recitation": "content_filter",
+    "prohibited_content": "content_filter",
+    "refusal": "refusal",
+}
+# A reply that ends so must be discarded, with its calls.
+_GAVE_UP = (
+    "error",
+    "abort",
+    "insufficient_system_resource",
+    "server_timeout",
+    "schema_enforcement_failed",
 )
 
 
@@ -119,5 +142,10 @@ def data_url(image: str) -> str:
     return f"data:{media_type(image)};base64,{image}"
 
 
-def broke_off(endpoint: Endpoint) -> TransientModelError:
-    return TransientModelError(f"The reply of {endpoint.name} broke off.", hint="Ask again.")
+def finish_reason(endpoint: Endpoint, said: str) -> FinishReason:
+    """Return why a reply ended. Raise TransientModelError if its server gave up on it."""
+    word = said.partition(":")[0].lower()  # Gemini adds its grounds.
+    if word in _GAVE_UP:
+        message = f"The reply of {endpoint.name} broke off ({word})."
+        raise TransientModelError(message, hint="Ask again.")
+    return _FINISH_REASONS.get(word, "stop")
