@@ -66,12 +66,11 @@ _OTHERS = (
 
 def create_app(server: ServerState) -> ASGIApp:
     problem = {"model": ProblemReply, "description": "What went wrong, and what to do."}
-    # The pages of /docs would load scripts from another site.
+    # With no `openapi_url` there is no /docs either, whose pages load scripts from another site.
     app = FastAPI(
         title="Seizu",
         version=__version__,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": problem, "5XX": problem},

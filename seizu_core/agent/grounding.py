@@ -29,6 +29,7 @@ from seizu_core.types.messages import (
 )
 from seizu_core.types.results import Citation, Evidence
 from seizu_core.types.sessions import StoredTurn
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.text import compact_json
 
 
@@ -62,6 +63,7 @@ class Assessor(Struct, frozen=True):
             self._assessed[key] = self._assess(answer)
         return self._assessed[key]
 
+    @threaded
     def _assess(self, answer: str) -> Assessment:
         found = self._against(answer, self.history.turns if self.history else ())
         if found.review.has_faults and self.history and self.history.digest.through_turn:

@@ -34,7 +34,7 @@ class GraphReader:
     async def run(
         self, query: str | Statement, params: Mapping[str, Any], limits: RowLimits
     ) -> QueryResult:
-        if (query := Statement.of(query)).is_long:
+        if (query := Statement.of(query)).is_long_with(params):
             return await off_loop(self._run, query, params, limits)
         return await self._run(query, params, limits)
 
@@ -42,7 +42,7 @@ class GraphReader:
         self, query: str | Statement, params: Mapping[str, Any]
     ) -> tuple[QueryPlan, list[QueryWarning]]:
         """Judge a query without running it. Raises QueryError if it could not run."""
-        if (query := Statement.of(query)).is_long:
+        if (query := Statement.of(query)).is_long_with(params):
             return await off_loop(self._check, query, params)
         return await self._check(query, params)
 

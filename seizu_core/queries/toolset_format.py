@@ -12,6 +12,7 @@ from seizu_core.queries.saved_query import SavedQuery, analysis_arguments
 from seizu_core.tools.names import checked_group_name, tool_name
 from seizu_core.types.frozen import Frozen
 from seizu_core.util.errors import InputFileError, QueryRefusedError, UsageError
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.text import compact_json, shorten, spelling_hint
 from seizu_core.util.validation import describe_problem, main_problem
 
@@ -51,6 +52,7 @@ def trusted_toolset(data: dict[str, Any]) -> Toolset:
     return Toolset(id_, {k: v for k, v in data.items() if k not in ("toolset_id", "tools")}, tools)
 
 
+@threaded
 def parse_toolset(
     data: object, guard: Guard, reserved: Collection[str], place: Place = lambda _: "The toolset"
 ) -> Toolset:

@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import greenback
 
-from seizu_core.store.waiting import THREAD, Waiter
+from seizu_core.util.waiting import THREAD, Waiter
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -11,9 +11,9 @@ from seizu_core.store.migrations import Dialect, pending_migrations
 from seizu_core.store.pool import Connection, Rows, Statement
 from seizu_core.store.record_cache import RecordCache
 from seizu_core.store.unit_of_work import UnitOfWork
-from seizu_core.store.waiting import THREAD
 from seizu_core.util.errors import DamagedStoreError, SessionBusyError, StoreError
 from seizu_core.util.text import valid_unicode
+from seizu_core.util.waiting import THREAD
 
 _MOST_PARAMS = 5000
 

@@ -6,9 +6,11 @@ from typing import Any
 
 from seizu_core.store.records import Write
 from seizu_core.util.decoding import UndecodableError, decode_text
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.masking import Masker
 
 
+@threaded
 def diff_of(writes: Iterable[Write], masker: Masker | None = None) -> str:
     """Return the diff of the writes. Secrets are masked before YAML's quoting can disguise them."""
 

@@ -12,9 +12,9 @@ from datetime import datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from seizu_core.store.database import Database, placeholders
-from seizu_core.store.waiting import urgently
 from seizu_core.util.errors import StoreError
 from seizu_core.util.text import timestamp
+from seizu_core.util.waiting import urgently
 
 Key: TypeAlias = tuple[object, ...]
 RENEWALS_PER_LEASE = 6

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
-from seizu_core.store.waiting import Semaphore
 from seizu_core.util.errors import StoreError
+from seizu_core.util.waiting import Semaphore
 
 # Limit (questions): A command fails if it has waited {} s for another process to finish a write.
 BUSY_TIMEOUT_SECONDS = 30

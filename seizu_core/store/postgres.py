@@ -13,8 +13,8 @@ from seizu_core.store.locks import Lock
 from seizu_core.store.migrations import MIGRATIONS
 from seizu_core.store.pool import Connection, Pool, Statement
 from seizu_core.store.unit_of_work import UnitOfWork
-from seizu_core.store.waiting import THREAD
 from seizu_core.util.errors import SettingsError, StoreError, missing_extra
+from seizu_core.util.waiting import THREAD
 
 try:
     import psycopg

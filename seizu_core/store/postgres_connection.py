@@ -18,9 +18,9 @@ from psycopg.pq.abc import PGresult
 from seizu_core.settings.secrets import redact
 from seizu_core.store.database import DuplicateError
 from seizu_core.store.pool import BUSY_TIMEOUT_SECONDS, Rows, Statement
-from seizu_core.store.waiting import THREAD, is_ready
 from seizu_core.util.errors import StoreError
 from seizu_core.util.text import shorten
+from seizu_core.util.waiting import THREAD, is_ready
 
 # Limit (server): PostgreSQL undoes a transaction whose process has been silent for {} s.
 SILENT_SECONDS = 20

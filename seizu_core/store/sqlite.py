@@ -18,9 +18,9 @@ from seizu_core.store.sqlite_connection import (
     translated_errors,
 )
 from seizu_core.store.unit_of_work import UnitOfWork
-from seizu_core.store.waiting import THREAD
 from seizu_core.util.errors import StoreError
 from seizu_core.util.files import NO_ACCESS, NO_ROOM, private_folder, private_lock
+from seizu_core.util.waiting import THREAD
 
 _WRITING = "SQLite has one writer at a time, and so one lock for everything."
 

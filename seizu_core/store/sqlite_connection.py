@@ -9,9 +9,9 @@ from typing import Any
 
 from seizu_core.store.database import DuplicateError
 from seizu_core.store.pool import BUSY_TIMEOUT_SECONDS, Rows, Statement
-from seizu_core.store.waiting import THREAD
 from seizu_core.util.errors import DamagedStoreError, StoreError
 from seizu_core.util.files import NO_ROOM, advice_for_home
+from seizu_core.util.waiting import THREAD
 
 _PRAGMAS = (
     "foreign_keys=ON",

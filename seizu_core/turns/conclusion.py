@@ -25,10 +25,12 @@ from seizu_core.types.messages import ToolMessage
 from seizu_core.types.results import Basis, Evidence, Remark
 from seizu_core.types.turn_result import Outcome, TurnResult
 from seizu_core.util.errors import InputRefusedError
+from seizu_core.util.heavy_work import threaded
 
 _READS_OF_THE_GRAPH = ("graph__query", "queries__run")
 
 
+@threaded
 def conclude(assessor: Assessor, answer: str, errors: list[Remark]) -> TurnResult:
     """Build the result. The assessor has no history if no model wrote the answer."""
     transcript, schema, history = assessor.transcript, assessor.schema, assessor.history

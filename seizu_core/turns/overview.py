@@ -1,7 +1,6 @@
 """Describe a graph for a front end to show before the first question."""
 
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, zip_longest
 
 from seizu_core.graph.cypher.lexer import labels_and_types
 from seizu_core.graph.port import Graph
@@ -12,6 +11,7 @@ from seizu_core.queries.saved_query import SavedQuery
 from seizu_core.turns.user_scope import UserScope
 from seizu_core.types.api import GraphOverview
 from seizu_core.types.names import DEMO
+from seizu_core.util.heavy_work import threaded
 
 _MOST_QUESTIONS = 5
 # The toolsets whose first question most often finds something that matters.
@@ -29,12 +29,13 @@ async def graph_overview(scope: UserScope, graph: Graph) -> GraphOverview:
         commonest_labels=sorted(schema.labels, key=lambda name: -schema.labels[name].count)[:3],
         last_sync=schema.last_sync,
         is_stale=schema.is_stale(scope.settings.seizu_stale_after_days),
-        questions=list(islice(_questions(queries, schema), _MOST_QUESTIONS)),
+        questions=_questions(queries, schema),
     )
 
 
-def _questions(queries: list[SavedQuery], schema: GraphSchema) -> Iterator[str]:
-    """Yield questions that the graph can answer, one from each toolset before a second."""
+@threaded
+def _questions(queries: list[SavedQuery], schema: GraphSchema) -> list[str]:
+    """Return questions that the graph can answer, one from each toolset before a second."""
     known = schema.labels.keys() | schema.relationship_types.keys()
     by_toolset: dict[str, list[str]] = {name: [] for name in _TELLING}
     for query in queries:
@@ -44,5 +45,5 @@ def _questions(queries: list[SavedQuery], schema: GraphSchema) -> Iterator[str]:
         names = {name for name in labels_and_types(cypher) if name[:1].isupper()}
         if complete and names and names <= known and not any(p.required for p in query.parameters):
             by_toolset.setdefault(query.id.partition("__")[0], []).append(complete[0])
-    for rank in range(_MOST_QUESTIONS):
-        yield from (found[rank] for found in by_toolset.values() if rank < len(found))
+    ranked = chain.from_iterable(zip_longest(*by_toolset.values()))
+    return [*filter(None, ranked)][:_MOST_QUESTIONS]

@@ -10,6 +10,7 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
 from seizu_core.util.fair_slots import FairSlots
+from seizu_core.util.waiting import THREAD
 
 if TYPE_CHECKING:
     from seizu_core.util.child_processes import ChildProcesses
@@ -55,6 +56,19 @@ async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs)
     work = _threads.submit(copy_context().run, partial(function, *args, **kwargs))
     work.add_done_callback(lambda _: _slots.release(user))
     return await asyncio.wrap_future(work)
+
+
+def threaded(function: Callable[P, T]) -> Callable[P, T]:
+    """Decorate a plain function that is slow only on large input. A server runs it in a thread.
+
+    Only the calling task waits, and never behind heavy work. It sees no transaction of that task.
+    """
+
+    @wraps(function)
+    def called(*args: P.args, **kwargs: P.kwargs) -> T:
+        return THREAD.waiter.call(partial(copy_context().run, function, *args, **kwargs))
+
+    return called
 
 
 async def in_process(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

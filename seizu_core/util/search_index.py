@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from seizu_core.util import search_terms as wording
 from seizu_core.util.disk_cache import cached
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.search_terms import plain, terms, without_identifiers
 
 Wording: TypeAlias = tuple[list[str], list[str], str]
@@ -65,6 +66,7 @@ def _shared(weights: list[tuple[str, float]], mentions: Mapping[str, int]) -> fl
     return sum([weight * n / (n + 1) for term, weight in weights if (n := mentions.get(term))])
 
 
+@threaded
 def _entries(documents: Mapping[str, Wording]) -> dict[str, IndexEntry]:
     entries = {}
     for id_, (texts, words, description) in documents.items():

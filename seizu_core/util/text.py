@@ -43,7 +43,8 @@ def visible(text: str) -> str:
 
 def fenced(text: str, language: str = "") -> str:
     """Return a Markdown code block that nothing in `text` can close."""
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    longest = max(map(len, re.findall("```+", text)), default=2)
+    fence = "`" * (longest + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 

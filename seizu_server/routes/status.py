@@ -1,6 +1,7 @@
 """These routes tell the server's health, metrics and features, and who is asking."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from seizu_core import __version__
@@ -48,6 +49,12 @@ async def readiness(server: TheServer, response: Response) -> dict[str, str]:
             found[name] = found["status"] = "unavailable"
             response.status_code = 503
     return found
+
+
+@router.get("/openapi.json", include_in_schema=False)
+def openapi(request: Request) -> Response:
+    """This is no coroutine, so FastAPI does the slow work of building it in a thread."""
+    return JSONResponse(request.app.openapi())
 
 
 @router.get("/api/v1/config")

@@ -7,9 +7,10 @@ import threading
 
 import pytest
 
+from seizu_core.store.cooperative import cooperative
 from seizu_core.util.errors import InputFileError, SeizuError
 from seizu_core.util.fair_slots import FairSlots, working_for
-from seizu_core.util.heavy_work import in_process, off_loop, on_loop, serving_users
+from seizu_core.util.heavy_work import in_process, off_loop, on_loop, serving_users, threaded
 from seizu_core.vaults.reading import read_document
 
 
@@ -81,3 +82,21 @@ async def test_a_server_computes_in_a_child_that_it_can_replace():
         with pytest.raises(SeizuError, match="stopped"):
             await in_process(os._exit, 1)
         assert await in_process(abs, -1) == 1
+
+
+@cooperative
+async def test_a_threaded_function_suspends_only_its_own_task():
+    released = threading.Event()
+
+    @threaded
+    def slow():
+        return released.wait(60)
+
+    async def call():
+        return slow()
+
+    waiting = asyncio.create_task(call())
+    await settled()
+    assert not waiting.done()
+    released.set()
+    assert await waiting

@@ -115,12 +115,12 @@ class _Finder:
         if name.endswith(("…", "...")):
             return name.rstrip("….").lower() in self._known
         parts = re.split(r"[@:=]|(?<=\w)/(?=\w+$)", name.rstrip(".,"))
-        forms = (
+        forms = {
             name,
             name.removesuffix("s"),
             name.removeprefix("v"),
             *(name.replace("-", gap) for gap in (" ", "_", "")),
-        )
+        }
         return (
             any(holds(self._known, form) for form in forms)
             or bool(_TECHNICAL.match(name))

@@ -1,5 +1,8 @@
 """Split and parse a query once, for the guard, the engine, the checks and the masking."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from msgspec import Struct
 
 from seizu_core.graph.cypher import syntax
@@ -11,6 +14,7 @@ from seizu_core.graph.cypher.tokens import Token
 from seizu_core.util.caching import cached
 
 _LONG_CHARS = 3000
+_MANY_VALUES = 2000
 
 
 class Statement(Struct, frozen=True, dict=True):
@@ -26,6 +30,10 @@ class Statement(Struct, frozen=True, dict=True):
     def is_long(self) -> bool:
         """Return True if parsing and checking it would hold up the event loop noticeably."""
         return len(self.text) > _LONG_CHARS
+
+    def is_long_with(self, params: Mapping[str, Any]) -> bool:
+        """Return True if it is long, or its parameters have so many values that it is as slow."""
+        return self.is_long or _has_many_values(params)
 
     @cached
     def tokens(self) -> list[Token]:
@@ -48,3 +56,15 @@ class Statement(Struct, frozen=True, dict=True):
             return parse(self.tokens)
         except UnparsedError as error:
             return error
+
+
+def _has_many_values(params: Mapping[str, Any]) -> bool:
+    values = [*params.values()]
+    for value in values:  # The list grows as it is read, so every depth is counted.
+        if isinstance(value, Mapping):
+            values += value.values()
+        elif isinstance(value, list | tuple):
+            values += value
+        if len(values) > _MANY_VALUES:
+            return True
+    return False

@@ -19,6 +19,7 @@ from seizu_core.plugins.packages.other_agents import MANIFESTS, other_manifest, 
 from seizu_core.plugins.packages.problems import Problems, listed, one_line, shown
 from seizu_core.plugins.skill import Skill, skill_id
 from seizu_core.util.errors import InputFileError
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.text import spelling_hint
 from seizu_core.util.yaml_file import ENDINGS
 
@@ -38,6 +39,7 @@ class Package(Struct, frozen=True):
     """This is False if a faulty skill was left out."""
 
 
+@threaded
 def read_package(files: Mapping[str, bytes]) -> Package:
     """Parse a plugin. As the format asks, a faulty manifest is fatal, and a skill is left out."""
     problems = Problems()

@@ -22,6 +22,7 @@ from seizu_core.plugins.packages.contents import (
 )
 from seizu_core.plugins.packages.problems import shown
 from seizu_core.util.errors import InputFileError
+from seizu_core.util.heavy_work import threaded
 
 _SOURCES = "Name a plugin's folder, a .zip or a git URL."
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
@@ -48,6 +49,7 @@ def fetch(source: str) -> dict[str, bytes]:
         raise InputFileError(f"Cannot read {name[-200:]!r}: {cause}.", hint=_SOURCES) from None
 
 
+@threaded
 def unzip(content: bytes) -> dict[str, bytes]:
     if len(content) > MAX_ZIPPED:
         raise too_big_zipped()
@@ -65,6 +67,7 @@ def unzip(content: bytes) -> dict[str, bytes]:
         raise InputFileError("The zip is damaged.", hint="Download it or pack it again.") from None
 
 
+@threaded
 def zipped(files: Mapping[str, bytes]) -> bytes:
     """Pack the files, always to the same bytes. Refuse whatever `unzip` would refuse."""
     check_contents((path, len(content)) for path, content in files.items())

@@ -13,6 +13,7 @@ from seizu_core.reports.definition import fields
 from seizu_core.reports.definition.fields import VARIABLE, Panel, ReportConfig
 from seizu_core.types.frozen import Frozen
 from seizu_core.util.errors import QueryRefusedError, UsageError
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.text import compact_json, shorten, spelling_hint
 from seizu_core.util.validation import Keys, explain, key_path, main_problem
 
@@ -35,6 +36,7 @@ _PARTS: dict[str | int, type[Frozen]] = {
 }
 
 
+@threaded
 def parse_report(
     data: object, guard: Guard, place: Callable[[Sequence[str | int]], str] | None = None
 ) -> ReportConfig:

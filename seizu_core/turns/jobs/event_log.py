@@ -8,10 +8,10 @@ from collections import defaultdict
 from seizu_core.store.database import Database
 from seizu_core.store.jobs import Jobs
 from seizu_core.store.pool import BUSY_TIMEOUT_SECONDS
-from seizu_core.store.waiting import Semaphore, urgently
 from seizu_core.turns.jobs.signals import Signals
 from seizu_core.types.events import DoneEvent, Event
 from seizu_core.util.errors import StoreError
+from seizu_core.util.waiting import Semaphore, urgently
 
 # Each write wakes every reader, so events gather for this share of the time between polls.
 _PAUSE_SHARE = 0.25

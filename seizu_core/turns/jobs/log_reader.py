@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from seizu_core.store.database import Database
 from seizu_core.store.jobs import Jobs
-from seizu_core.store.waiting import urgently
 from seizu_core.turns.jobs.signals import Signals, wait_for_signal
 from seizu_core.util.errors import StoreError
+from seizu_core.util.waiting import urgently
 
 Page: TypeAlias = list[tuple[int, str]]
 _PAGE = 200

@@ -11,7 +11,7 @@ from seizu_core.store.cooperative import cooperative
 from seizu_core.store.opening import open_database
 from seizu_core.store.record_cache import RecordView, viewing_records
 from seizu_core.store.records import Records, Write, apply
-from seizu_core.store.waiting import urgently
+from seizu_core.util.waiting import urgently
 
 
 @pytest.fixture

@@ -131,7 +131,7 @@ class EmbeddedGraph:
     ) -> Rewritten:
         try:
             work = partial(rewrite, statement, params, facts, most_rows)
-            return await in_thread(work) if statement.is_long else work()
+            return await in_thread(work) if statement.is_long_with(params) else work()
         except RecursionError:
             obstacle = "its deep nesting"
             hint = "Use fewer levels of brackets, or work out a long sum in parts."

@@ -1,4 +1,4 @@
-"""Every wait of the store passes here, so that a server can suspend one task and not its loop."""
+"""Plain functions wait through here, so that a server can suspend one task and not its loop."""
 
 import selectors
 import threading
@@ -37,7 +37,7 @@ class _PerThread(threading.local):
 
 
 THREAD = _PerThread()
-"""`THREAD.waiter` is how this thread waits. `cooperative.py` replaces it in a server's loop."""
+"""`THREAD.waiter` is how this thread waits. In a server's loop, `cooperative` replaces it."""
 
 
 _IS_URGENT = ContextVar("is_urgent", default=False)
