@@ -19,7 +19,7 @@ from seizu_core.agent.streaming import OnText, stream_into, wait_to_retry
 from seizu_core.agent.transcript import Transcript
 from seizu_core.models.assembler import ReplyAssembler
 from seizu_core.models.pool import ModelPool
-from seizu_core.models.port import Finish, ModelRequest, SilenceError
+from seizu_core.models.port import REFUSAL_HINT, Finish, ModelRequest, SilenceError
 from seizu_core.models.providers.endpoint import Endpoint
 from seizu_core.models.usage import priced, reported_usage
 from seizu_core.settings import Settings
@@ -50,8 +50,7 @@ class Reply(NamedTuple):
         grounds = f" ({shorten(self.finish.detail, 300).rstrip('.')})" if self.finish.detail else ""
         return ModelError(
             f"The provider of {self.message.model} refused the request{grounds}.",
-            hint="Defensive security work can trip its safeguards. Reword the question in a new "
-            "session, or choose another model with --model.",
+            hint=REFUSAL_HINT,
         )
 
 

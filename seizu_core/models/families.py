@@ -7,7 +7,8 @@ from seizu_core.models.price_table import names_starting, table_entry
 
 _NEWEST = (99, 0)
 _NUMBER = r"(?P<major>\d{1,2})(?:[-.](?P<minor>\d{1,2}))?(?![\db])"
-_DOTTED = r"(?P<major>\d)(?:\.(?P<minor>\d{1,2}))?(?![\do.])"
+# Azure's deployments, such as gpt-35 and gpt-41, are old versions without their dot.
+_DOTTED = r"(?!15|[2-6]\d)(?P<major>\d{1,2})(?:\.(?P<minor>\d{1,2}))?(?![\dbo.])"
 _LINE = r"(?:-(?P<line>[a-z]+))?"
 # By how the names of the maker's own models start in the table.
 _NAMES = {

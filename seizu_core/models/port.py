@@ -9,6 +9,11 @@ from seizu_core.models.reasoning import Reasoning
 from seizu_core.types.messages import Message, StateKind
 from seizu_core.util.errors import TransientModelError
 
+REFUSAL_HINT = (
+    "Defensive security work can trip its safeguards. Reword the question in a new session, or "
+    "choose another model with --model."
+)
+
 
 class SilenceError(TransientModelError):
     """The provider may be at work on the request, and charge for it."""

@@ -15,6 +15,7 @@ Phase: TypeAlias = Literal["assistant", Stage]
 ModelId: TypeAlias = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
 ]
+USUAL_EFFORT: Effort = "medium"
 
 
 class Primary(Frozen):
@@ -47,7 +48,7 @@ class ProfileSettings(Frozen):
     economy: Economy | None = None
     stage_overrides: dict[Stage, Override] = {}
     user_reasoning_efforts: list[Effort] = Field(["low", "medium", "high"], min_length=1)
-    default_reasoning_effort: Effort = "medium"
+    default_reasoning_effort: Effort = USUAL_EFFORT
     run_cost_budget_usd: float | None = Field(None, gt=0)
 
     @model_validator(mode="after")

@@ -7,37 +7,49 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from seizu_core.models.port import SilenceError
+from seizu_core.models.port import REFUSAL_HINT, SilenceError
 from seizu_core.models.providers.endpoint import Endpoint
+from seizu_core.settings.binding import origin_of
 from seizu_core.settings.secrets import redact
 from seizu_core.util.errors import ContextOverflowError, ModelError, TransientModelError
 from seizu_core.util.text import shorten, valid_unicode
 
-NEEDS_RESPONSES = re.compile(r"v1/responses|responses api", re.I)
+NEEDS_RESPONSES = re.compile(r"v1/responses|responses api|unsupported_api_for_model", re.I)
 NO_SUCH_MODEL = re.compile(r"\bmodel\b.{0,200}(?:not found|does not exist)|model_not_found", re.I)
 _OVERFLOW = re.compile(
     r"context.(?:length|window|size|limit)|(?:prompt|input) is too long|input token count"
     r"|too many (?:input )?tokens|request_too_large",
     re.I,
 )
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|pass a valid API key", re.I)
+_OUTPUT_LIMIT = re.compile(r"max_(?:completion_|output_)?tokens")
+_BAD_KEY = re.compile(
+    r"API_KEY_INVALID|API key not valid|pass a valid API key|(?:invalid|incorrect).api.key", re.I
+)
+_SAFEGUARD = re.compile(
+    r'"code"\s*:\s*"(?:\w+_policy|content_filter)|(?:usage|content management) policy'
+    r"|requires moderation"
+)
 _OUT_OF_CREDIT = re.compile(
-    r"insufficient.(?:quota|balance|credits)|exceeded your current quota|credit balance", re.I
+    r"insufficient.(?:quota|balance|credits)|exceeded your current quota|credit.balance"
+    r"|spend.limit|API usage limits|budget.exceeded",
+    re.I,
 )
 # Gemini words every limit as a spent quota, and only these details tell them apart.
 _RETRY_DELAY = re.compile(r'(?:retryDelay\\?"\s*:\s*\\?"|retry in )(\d+(?:\.\d+)?)s', re.I)
 _PER_MINUTE = re.compile(r"PerMinute")
 _LASTING_QUOTA = re.compile(r"PerDay|limit: 0\b")
-# An error inside a stream has no status, but names its kind.
+# An error inside a stream has no status, but names its kind. These are how the names start.
 _STATUS_OF_KIND = {
     "overloaded_error": 529,
-    "rate_limit_error": 429,
-    "rate_limit_exceeded": 429,
+    "rate_limit_": 429,
     "authentication_error": 401,
     "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "invalid_request": 400,
     "invalid_prompt": 400,
-    "cyber_policy": 400,
-    "invalid_request_error": 400,
+    "invalid_image": 400,
+    "data_residency_mismatch": 400,
 }
 
 
@@ -45,8 +57,13 @@ def provider_failure(
     endpoint: Endpoint, status: int | None, body: str, headers: Mapping[str, str] | None = None
 ) -> ModelError:
     status = status or _status_in(body)
-    said = f"HTTP {status}: " if status else ""
-    message = f"The provider of {endpoint.name} answered {said}{_reason(body)}."
+    said = f" HTTP {status}" if status else ""
+    message = f"The provider of {endpoint.name} answered{said}: {_reason(body)}."
+    if status in range(300, 400) and (location := (headers or {}).get("location")):
+        hint = f"It redirects to {origin_of(location)}. Set CHAT_LLM_BASE_URL to the final address."
+        return ModelError(message, hint=hint)
+    if status in (None, 400, 403) and _SAFEGUARD.search(body):
+        return ModelError(message, hint=REFUSAL_HINT)
     if status in (401, 403) or _BAD_KEY.search(body):
         return ModelError(message, hint=endpoint.keys.hint or "Check the API key.")
     delay = _RETRY_DELAY.search(body)
@@ -97,6 +114,8 @@ def _next_step(endpoint: Endpoint, status: int, body: str) -> str:
         return "This model needs a server with the Responses API. Use one, or another model."
     if "does not support tools" in body:
         return "Seizu needs a model that can call tools. Set CHAT_LLM_MODEL to one."
+    if _OUTPUT_LIMIT.search(body):
+        return "Set CHAT_LLM_MAX_TOKENS to an output limit that the model takes."
     if endpoint.provider.startswith("ollama") and NO_SUCH_MODEL.search(body):
         return f"Run `ollama pull {endpoint.model}`, or check CHAT_LLM_MODEL."
     if not endpoint.keys.address:
@@ -107,7 +126,7 @@ def _next_step(endpoint: Endpoint, status: int, body: str) -> str:
 def _status_in(body: str) -> int | None:
     if code := re.search(r'"code"\s*:\s*"?([45]\d\d)\b', body):
         return int(code[1])
-    return next((status for kind, status in _STATUS_OF_KIND.items() if f'"{kind}"' in body), None)
+    return next((status for kind, status in _STATUS_OF_KIND.items() if f'"{kind}' in body), None)
 
 
 def _reason(body: str) -> str:

@@ -134,6 +134,12 @@ class _Route:
             return "" if self.is_moved or self.is_own else origin_of(self._moved_to)
         return "" if self.is_own else self.provider
 
+    def is_rival_of(self, key: str) -> bool:
+        """Return True if this is a provider's own address, and the key has another's form."""
+        issuers = _issuers_of(key)
+        is_hosted = self.is_own and self.provider in KEY_VARIABLES
+        return is_hosted and bool(issuers) and self.provider not in issuers
+
     def reaches(self, recipient: str, source: Source) -> bool:
         """Return True if a key that `source` gives for this provider or address may go."""
         if "://" in recipient:
@@ -157,6 +163,8 @@ def _candidates(settings: Settings, route: _Route, setting: str) -> Iterator[_Fo
         recipient = chat_recipient if setting == CHAT_KEY else embedding_recipient
         value = secret.get_secret_value()
         owners = given_for(settings, setting, recipient) or _issuers_of(value)
+        if route.is_rival_of(value):  # The model beside it has changed since it was given.
+            owners = _issuers_of(value)
         source = settings.source(setting)
         source = "flag" if source == "default" else source
         may_go = not owners or any(route.reaches(owner, source) for owner in owners)
@@ -183,7 +191,9 @@ def _hint(route: _Route, setting: str, key: Key | None, held: list[_Found]) -> s
     else:
         variable = key_variables(route.provider)[0]
         step = f"Set {variable}, or run `seizu keys set {route.provider}`."
-    if any(found.source == setting.upper() for found in held):
+    if any(
+        found.source == setting.upper() and not route.is_rival_of(found.value) for found in held
+    ):
         step += f" If it is the same key, set {setting.upper()}_FOR={route.name}."
     reasons = [
         f"The key in {found.source} was held back, since it is for {found.belongs_to}."

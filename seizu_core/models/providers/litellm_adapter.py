@@ -78,11 +78,14 @@ class LiteLLMModel:
         try:
             litellm.get_llm_provider(self.name, api_base=self._options["api_base"])
         except Exception:
-            raise SettingsError(
-                f"LiteLLM does not know which provider serves {self.name!r}.",
-                hint="Name it with its provider, as in anthropic/claude-sonnet-5-5, "
-                "or set CHAT_LLM_BASE_URL for an OpenAI-compatible server.",
-            ) from None
+            hint = (
+                f"For an OpenAI-compatible server, name it openai/{self.name}."
+                if self._endpoint.keys.address
+                else "Name it with its provider, as in anthropic/claude-sonnet-5-5, "
+                "or set CHAT_LLM_BASE_URL for an OpenAI-compatible server."
+            )
+            message = f"LiteLLM does not know which provider serves {self.name!r}."
+            raise SettingsError(message, hint=hint) from None
 
     async def ping(self) -> bool:
         return False

@@ -62,14 +62,15 @@ class Negotiation:
         self._formats = formats
         self._refusals = refusals
         self._refused = set(refusals.known)
+        self._recalls_format = any(name.startswith("format:") for name in self._refused)
         self._encode()
 
     def try_another(self, status: int | None, reason: str, failure: ModelError) -> bool:
         """Learn from a rejection. Return True if there is another form to try."""
         if isinstance(failure, ContextOverflowError):
             return False
-        own = f"format:{self.format.name}"
-        if self._refuses_format(status, reason) and own not in self._refused:
+        own, refuses_format = f"format:{self.format.name}", self._refuses_format(status, reason)
+        if refuses_format and own not in self._refused:
             self._refused.add(own)
         elif status in _REFUSED and (
             feature := refused_feature(self.format.refusals, self._features, reason)
@@ -77,6 +78,9 @@ class Negotiation:
             # Nothing says whose state it was, and later thinking is bound to earlier.
             states = [name for name in self._features.used if name.startswith("state:")]
             self._refused.update(states if feature in states else [feature])
+        elif self._recalls_format and (refuses_format or status in _NO_SUCH_PATH):
+            self._refusals.forget()  # The server has changed, or was only down.
+            self._refused, self._recalls_format = set(), False
         else:
             return False
         self._encode()

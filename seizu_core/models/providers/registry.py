@@ -24,7 +24,7 @@ class ModelProvider(NamedTuple):
     token_variables: tuple[str, ...] = ()
     """These hold credentials that are sent in a form of their own."""
     key_prefixes: tuple[str, ...] = ()
-    """A key that starts so is this provider's, unless a setting says whose it is."""
+    """A key that starts so is this provider's, and goes to no other provider."""
 
 
 _AZURE = ("*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com")

@@ -111,8 +111,9 @@ def _reply_items(message: AssistantMessage) -> list[Json]:
     thoughts = message.states("reasoning_item")
     # The provider kept nothing, so it could not look up an item that has only an id.
     has_contents = all(t.get("encrypted_content") or t.get("content") for t in thoughts)
-    others = (part for part in message.parts if isinstance(part, TextPart | ToolCall))
-    is_whole = bool(thoughts) and has_contents and all(p.provider_state.get("id") for p in others)
+    # Seizu may have rewritten a text, but a call lacks an id only if its server gave it none.
+    texts = (part for part in message.parts if isinstance(part, TextPart) and part.text.strip())
+    is_whole = bool(thoughts) and has_contents and all(t.provider_state.get("id") for t in texts)
     items = [item for part in message.parts if (item := _item(part, is_whole))]
     while items and items[-1].get("type") == "reasoning":
         items.pop()

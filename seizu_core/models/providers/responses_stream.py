@@ -28,6 +28,7 @@ class ResponsesDecoder:
         self._call_ids: set[str] = set()
         self._has_thought = False
         self._gap = ""
+        self._follows_commentary = False
 
     def read(self, event: Json) -> Iterator[Delta]:
         if event.get("object") == "response":  # The server ignored `stream`.
@@ -36,6 +37,7 @@ class ResponsesDecoder:
         match event["type"].removeprefix("response."):
             case "output_text.delta" | "refusal.delta":
                 self._streamed.add("message")
+                yield from self._paragraph_break()
                 yield TextDelta(event["delta"], self._finished)
             case "reasoning_summary_part.added":
                 self._gap = "\n\n" if self._has_thought else ""
@@ -60,11 +62,19 @@ class ResponsesDecoder:
         elif kind == "message":
             texts = (each.get("text") or each.get("refusal") or "" for each in item["content"])
             state = without_none({"id": item.get("id"), "phase": item.get("phase")})
+            yield from self._paragraph_break()
             yield TextDelta("" if was_streamed else "".join(texts), part, state)
+            self._follows_commentary = item.get("phase") == "commentary"
         elif kind == "function_call":
             call_id, state = item.get("call_id") or "", without_none({"id": item.get("id")})
             self._call_ids.add(call_id)
             yield CallDelta(part, call_id, item["name"], item.get("arguments") or "", state)
+
+    def _paragraph_break(self) -> Iterator[Delta]:
+        """Yield it as a part of its own, so that the messages around it go back unchanged."""
+        if self._follows_commentary:
+            self._follows_commentary = False
+            yield TextDelta("\n\n", ("before", self._finished))
 
     def _ending(self, response: Json) -> Iterator[Delta]:
         had_items = bool(self._finished)

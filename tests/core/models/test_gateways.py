@@ -130,3 +130,45 @@ async def test_output_that_was_never_reported_is_charged_by_its_size(served):
     usage = (await served(CLAUDE, claude(thinking, None), claude(text_block("Hello.")))).usage
     assert (usage.input_tokens, usage.estimated) == (18_000, True)
     assert usage.output_tokens >= 3000
+
+
+def response(*items, status="completed", **fields):
+    ending = {"status": status, "output": items, **fields}
+    done = [{"type": "response.output_item.done", "item": item} for item in items]
+    return stream(*done, {"type": f"response.{status}", "response": ending})
+
+
+def message(text, phase):
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "id": f"msg_{phase}", "phase": phase, "content": content}
+
+
+async def test_reasoning_goes_back_beside_a_call_that_has_no_item_id(served):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"}
+    call = {"type": "function_call", "call_id": "c1", "name": CALL["name"], "arguments": ARGUMENTS}
+    answer = response(message("I counted.", "commentary"), message("Three [E1].", "final_answer"))
+    asked = await served(RESPONSES, response(thought, call), answer)
+    assert served.sent[1]["input"][1] == thought
+    assert asked.answer == "I counted.\n\nThree [E1]."
+
+
+def rejection(status, **error):
+    return Response(status, json.dumps({"error": error}).encode())
+
+
+@pytest.mark.parametrize(
+    ("failure", "step"),
+    [
+        (rejection(400, code="cyber_policy", message="Flagged"), "Reword the question"),
+        (response(status="failed", error={"code": "bio_policy"}), "Reword the question"),
+        (response(status="failed", error={"code": "invalid_image"}), "Check CHAT_LLM_MODEL"),
+        (rejection(400, message="You have reached your specified API usage limits."), "billing"),
+        (rejection(429, message="This would exceed your monthly spend limit."), "billing"),
+        (rejection(400, message="max_tokens: 32768 > 8192"), "Set CHAT_LLM_MAX_TOKENS"),
+        (Response(308, b"", headers={"Location": "/v2"}), "redirects to /v2"),
+    ],
+)
+@pytest.mark.slow
+async def test_a_lasting_failure_is_not_retried_and_names_its_own_next_step(served, failure, step):
+    assert step in (await served(RESPONSES, failure)).errors[0].message
+    assert len(served.sent) == 1

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from seizu_core.models.facts import facts_about
 from seizu_core.models.providers.negotiation import REMEMBERED_DAYS
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Failure, Reply
@@ -68,6 +69,20 @@ async def test_a_gateway_with_only_chat_drops_the_effort_and_says_so(ask_by, pro
     assert provider.paths == [RESPONSES, CHAT, CHAT, CHAT]
     assert ["/v1/responses" in reason for reason in provider.rejections] == [True]
     provider.rejections.clear()
+
+
+async def test_a_format_that_was_down_once_is_tried_again_when_it_is_needed(ask_by, provider):
+    provider.script(Failure(404, body="Not Found"), Reply("Done."))
+    await ask_by(Route("gpt-5.2-pro", "", "/v1"))
+    provider.formats = {"responses"}
+    provider.script(Reply("Done."))
+    assert (await ask_by(Route("gpt-5.2-pro", "", "/v1"))).answer == "Done."
+    assert provider.paths == [RESPONSES, CHAT, CHAT, RESPONSES]
+
+
+def test_two_digits_are_a_newer_version_unless_they_spell_an_old_one():
+    names = ["openai/gpt-10", "gpt-12.1-sol", "azure/gpt-35-turbo", "azure/gpt-41", "gpt-7b"]
+    assert [facts_about(name).needs_responses for name in names] == [True] * 2 + [False] * 3
 
 
 async def test_a_request_that_fails_in_every_form_teaches_nothing(ask_by, provider):

@@ -48,6 +48,13 @@ async def test_the_first_profile_replaces_the_settings_unless_a_model_is_named(c
     assert sent(provider) == expected
 
 
+async def test_a_profiles_chosen_effort_gets_a_notice_if_it_is_dropped(client):
+    save(client, "usual", "plain")
+    save(client, "deep", "plain", default_reasoning_effort="high")
+    asked = [await ask(client, profile=name) for name in ("usual", "deep")]
+    assert [len(each.notices("effort_unsupported")) for each in asked] == [0, 1]
+
+
 async def test_a_session_keeps_its_profile_and_may_change_its_effort(client, provider):
     save(client, "deep")
     save(client, "quick", "small")

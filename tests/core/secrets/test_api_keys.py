@@ -133,6 +133,15 @@ def test_with_no_model_set_its_form_tells_its_provider(give):
     assert (key_for("anthropic"), key_for("openai")) == ("sk-ant-ours", None)
 
 
+def test_its_form_keeps_it_from_a_provider_that_was_chosen_later(give):
+    give("environment", CHAT_LLM_API_KEY="sk-ant-ours")
+    give("config.toml", CHAT_LLM_MODEL="openai/m")
+    keys = choose_key(load_settings(), "openai", "")
+    assert (keys.key, "is for anthropic" in keys.hint, "_FOR" in keys.hint) == (None, True, False)
+    gateway = "https://gateway.example"
+    assert key_for("openai", gateway, chat_llm_api_key_for=gateway) == "sk-ant-ours"
+
+
 def test_the_commands_keep_a_saved_key_with_its_provider(seizu, give, home):
     give("config.toml", CHAT_LLM_MODEL="anthropic/m", CHAT_LLM_API_KEY=KEY)
     assert "Warning" not in seizu("config", "set", "CHAT_LLM_MODEL", "anthropic/n").err
