@@ -1,21 +1,25 @@
 """Defines the activities that a worker runs for Temporal."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from seizu_core.automation.engine import WorkflowEngine
+from seizu_core.store.jobs import Jobs
 from seizu_core.turns.holding import DIED
 from seizu_core.turns.jobs.failures import log_failure
 from seizu_core.turns.jobs.host import JobHost
-from seizu_core.workflows.runs import Runs
+from seizu_core.util.errors import SeizuError
 from seizu_server.periodic import PeriodicTask
 from seizu_server.temporal.connection import TemporalConnection
 from seizu_server.temporal.step_runner import TemporalStepRunner
 from seizu_server.temporal.workflows import StepInput
+
+T = TypeVar("T")
 
 
 class WorkerActivities:
@@ -31,12 +35,14 @@ class WorkerActivities:
         is_shared = self._host.workspace.settings.chat_orchestrator_distributed_enabled
         steps = TemporalStepRunner(self._temporal, self._host, job_id) if is_shared else None
         async with heartbeating():
-            await self._host.run(job_id, steps)
+            await self._under_lease(self._host.run(job_id, steps))
 
     @activity.defn(name="close-turn")
     async def close_turn(self, job_id: str) -> None:
         async with heartbeating():
-            self._host.abandon(job_id, DIED)
+            job = Jobs(self._host.workspace.database).find(job_id)
+            if job and job.state != "running":  # A running one is judged by its lease.
+                self._host.abandon(job_id, DIED, lapsed_at=job.expires_at)
 
     @activity.defn(name="run-step")
     async def run_step(self, ticket: StepInput) -> None:
@@ -48,18 +54,28 @@ class WorkerActivities:
     @activity.defn(name="run-stage")
     async def run_stage(self, run_id: str, stage: int) -> bool:
         async with heartbeating():
-            return await WorkflowEngine(self._host).run_stage(run_id, stage)
-
-    @activity.defn(name="close-run")
-    async def close_run(self, run_id: str) -> int | None:
-        async with heartbeating():
-            run = Runs(self._host.workspace.database).find(run_id)
-            return WorkflowEngine(self._host).recover(run) if run else None
+            return await self._under_lease(WorkflowEngine(self._host).run_stage(run_id, stage))
 
     @activity.defn(name="run-chore")
     async def run_periodic_task(self, name: str) -> None:
         async with heartbeating():
             await self._tasks[name].work()
+
+    async def _under_lease(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run work that holds a lease in the database, which alone says whether it is alive.
+
+        A Temporal that is busy or down misses heartbeats, and cancels work that is healthy.
+        """
+        task = asyncio.create_task(work)
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError:
+            why = activity.cancellation_details()
+            if why and (why.timed_out or why.not_found):
+                self._host.spawn(asyncio.wait_for(task, timeout=None))
+                raise SeizuError("Temporal has given up on it, but its work goes on.") from None
+            task.cancel()
+        return await task
 
 
 @asynccontextmanager

@@ -81,7 +81,6 @@ async def work(settings: Settings, steps_only: bool = False) -> None:
                 activities.run_turn,
                 activities.close_turn,
                 activities.run_stage,
-                activities.close_run,
             )
             await start("chores", [PeriodicWorkflow], activities.run_periodic_task)
             host.start_loop(scheduler.start_as_runs_end())

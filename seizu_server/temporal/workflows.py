@@ -11,7 +11,6 @@ ONCE = RetryPolicy(maximum_attempts=1)
 """A turn costs money and may change things, so nothing that is part of one is ever retried."""
 # The activity ends itself at its limit, and then needs a moment to save what it has.
 _MARGIN_SECONDS = 120
-_PAUSE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -73,31 +72,22 @@ class StepWorkflow:
 
 @workflow.defn(name="seizu-run")
 class RunWorkflow:
-    """Runs the stages of a Seizu workflow. Each stage returns only whether another follows."""
+    """Runs the stages of a Seizu workflow. Each stage returns only whether another follows.
+
+    If a worker is lost, this fails, and the scheduler starts it anew from the run's next stage.
+    """
 
     @workflow.run
     async def run(self, run_id: str, stage: int, limits: Timeouts) -> None:
-        while True:
-            try:
-                while await workflow.execute_activity(
-                    "run-stage",
-                    args=[run_id, stage],
-                    schedule_to_start_timeout=limits.timeout,
-                    start_to_close_timeout=limits.timeout,
-                    heartbeat_timeout=limits.heartbeat,
-                    retry_policy=ONCE,
-                ):
-                    stage += 1
-                return
-            except ActivityError:
-                # Only the store knows whether the worker died within a stage or between two.
-                following: int | None = await workflow.execute_activity(
-                    "close-run", run_id, schedule_to_close_timeout=limits.timeout
-                )
-                if following is None:
-                    raise
-                stage = following
-                await workflow.sleep(_PAUSE_SECONDS)
+        while await workflow.execute_activity(
+            "run-stage",
+            args=[run_id, stage],
+            schedule_to_start_timeout=limits.timeout,
+            start_to_close_timeout=limits.timeout,
+            heartbeat_timeout=limits.heartbeat,
+            retry_policy=ONCE,
+        ):
+            stage += 1
 
 
 @workflow.defn(name="seizu-chore")

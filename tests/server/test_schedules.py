@@ -4,6 +4,8 @@ import asyncio
 import signal
 import time
 
+import pytest
+
 from tests.core.automation.receiver import SECRET, notifying, receiving
 from tests.support.asking import KEY, PUBLIC, PUBLIC_ROWS, querying
 from tests.support.fake_provider import Reply
@@ -120,6 +122,33 @@ def test_a_run_whose_process_is_killed_fails_and_is_not_repeated(deployment, pro
     assert (run["status"], run["errors"][0]["code"]) == ("failure", "process_died")
     assert run["thread_id"]
     assert len(provider.requests) == 1
+
+
+async def fail_activities(settings, count):
+    """Fail the running turns and stages, as Temporal does when it misses their heartbeats."""
+    from temporalio.client import Client
+
+    client, running = await Client.connect(settings["temporal_address"]), []
+    while len(running) < count:  # The list lags behind.
+        ours = client.list_workflows(f"TaskQueue = '{settings['temporal_task_queue']}-turns'")
+        running = [each async for each in ours]
+    for each in running:
+        ids = {"workflow_id": each.id, "run_id": each.run_id, "activity_id": "1"}
+        await client.get_async_activity_handle(**ids).fail(TimeoutError())
+
+
+@pytest.mark.services
+def test_work_that_temporal_has_given_up_on_goes_on(team, provider):
+    provider.always(held := Withheld(Reply("Hello.")))
+    ana = team.start(seizu_turn_lease_seconds=12).api()
+    chat = created(ana, "/chat/schedules", CHAT | {"enabled": False, "prompt": "Hello?"})
+    assert ana.post(f"{chat}/run").status_code == 202
+    turn = ana.start("Hello?")
+    wait_until(lambda: len(provider.requests) == 2)
+    asyncio.run(fail_activities(team.settings, 2))
+    wait_until(lambda: team.worker.log.count("Temporal has given up") == 2)
+    held.release()
+    assert (ana.result(turn)["answer"], ended(ana, chat)["status"]) == ("Hello.", "success")
 
 
 def test_a_run_past_the_cap_starts_when_one_ends_and_sigterm_notifies(deployment, provider):

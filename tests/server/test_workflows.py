@@ -46,7 +46,7 @@ def test_the_routes_and_the_command(alone, seizu):
 @pytest.mark.soak
 def test_the_cve_workflow_outlives_its_workers(team, provider):
     provider.always(reporting())
-    team.start(seizu_schedule_poll_seconds=3600, seizu_turn_lease_seconds=3)
+    team.start(seizu_schedule_poll_seconds=1, seizu_turn_lease_seconds=3)
     admin = team.api("cy", "admin")
     bundled = run_apart(team.operator, "workflows__get", workflow_id="new-critical-cves")
     path, workers = created(admin, "/workflows", bundled["template"]), [team.worker]
@@ -68,6 +68,5 @@ def test_the_cve_workflow_outlives_its_workers(team, provider):
     (report,) = admin.get("/reports").json()["reports"]
     assert (report["name"], report["version"]) == ("CVE findings: larkspur/payments-api", 1)
     assert [worker.log.count('"kind": "workflow"') for worker in workers] == [0, 0, 1]
-    (kept,) = wait_until(lambda: asyncio.run(histories(team.settings)))
-    assert b"close-run" in kept
+    kept = b"".join(wait_until(lambda: asyncio.run(histories(team.settings))))
     assert not [word for word in (b"CVE", b"larkspur", b"Upgrade", b"critical") if word in kept]
