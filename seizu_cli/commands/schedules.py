@@ -10,6 +10,7 @@ from seizu_cli.commands.shared.groups import listing_group
 from seizu_cli.commands.shared.options import argument, switch
 from seizu_cli.commands.shared.runtime import with_client
 from seizu_cli.commands.shared.tool_calls import call, change, destroy, print_versions
+from seizu_cli.commands.shared.workflow_runs import finished_run
 from seizu_cli.render.schedules import (
     note_what_follows,
     print_run,
@@ -18,9 +19,9 @@ from seizu_cli.render.schedules import (
     print_schedules,
 )
 from seizu_cli.terminal import exits
-from seizu_cli.terminal.output import note, say_json
+from seizu_cli.terminal.output import say_json
 from seizu_core.client import tools
-from seizu_core.client.workflows import Json, find_schedule, list_schedules, run_to_end, tools_for
+from seizu_core.client.workflows import Json, find_schedule, list_schedules, tools_for
 from seizu_core.util.errors import UsageError
 
 app = listing_group("Ask a question or run a query at set times, or after each sync.")
@@ -129,8 +130,7 @@ def disable(schedule: Which, as_json: options.Json = False) -> None:
 @app.command()
 def run(schedule: Which, as_json: options.Json = False) -> None:
     """Run a schedule now, with its notifications, and show the outcome. It needs no server."""
-    found = _find(schedule)
-    ended = with_client(lambda client: run_to_end(client, found, note))
+    ended = finished_run(_find(schedule))
     (say_json if as_json else print_run)(ended)
     raise typer.Exit(exits.FOR_OUTCOME[ended["status"]])
 

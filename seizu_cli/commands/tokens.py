@@ -4,7 +4,7 @@ from typing import Annotated
 
 from seizu_cli.commands.shared import options
 from seizu_cli.commands.shared.groups import listing_group
-from seizu_cli.commands.shared.options import argument, option
+from seizu_cli.commands.shared.options import argument, option, switch
 from seizu_cli.commands.shared.tool_calls import call, change
 from seizu_cli.render.rows import local_time, print_listing
 from seizu_cli.terminal.output import note, say
@@ -56,8 +56,10 @@ def create(
 @app.command()
 def revoke(
     token_id: Annotated[str, argument("ID", "As `seizu tokens` lists it, or the token.")],
+    keep_made: Annotated[bool, switch("--keep-made", "Keep the tokens made with it.")] = False,
 ) -> None:
     """Revoke a token, by its id or by the token itself."""
     from seizu_core.client.accounts import id_of_token
 
-    change(tools.tokens.revoke(token_id=id_of_token(token_id.strip()) or token_id))
+    id_ = id_of_token(token_id.strip()) or token_id
+    change(tools.tokens.revoke(token_id=id_, keep_made=keep_made))

@@ -1,6 +1,5 @@
 """Implements `seizu workflows`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,14 +10,13 @@ from seizu_cli.commands.shared import definition_files as definitions
 from seizu_cli.commands.shared import options
 from seizu_cli.commands.shared.groups import listing_group
 from seizu_cli.commands.shared.options import argument, option, switch
-from seizu_cli.commands.shared.runtime import with_client
 from seizu_cli.commands.shared.tool_calls import call, change, destroy, print_versions, show_dry_run
+from seizu_cli.commands.shared.workflow_runs import finished_run
 from seizu_cli.render.schedules import note_what_follows, print_runs, print_schedules
 from seizu_cli.render.workflows import print_run, print_workflow
 from seizu_cli.terminal import exits
 from seizu_cli.terminal.output import note, say, say_json
 from seizu_core.client import tools, workflow_files
-from seizu_core.client.workflows import run_to_end
 from seizu_core.util.errors import UsageError
 
 app = listing_group("Chain queries, agent sessions and notifications.")
@@ -166,7 +164,7 @@ def run(workflow: Which, as_json: options.Json = False) -> None:
     ended = []
     for reference, run_id in waiting:
         found = _saved(reference)
-        ended.append(with_client(partial(run_to_end, workflow=found, note=note, run_id=run_id)))
+        ended.append(finished_run(found, run_id))
         if not as_json:
             print_run(ended[-1], found["name"])
         started = ((each["output"] or {}).get("started") for each in ended[-1]["activities"])

@@ -5,7 +5,7 @@ import math
 from seizu_core.access.permissions import DEFAULT_ORG, LOCAL_USER, Actor
 from seizu_core.store.database import Database
 from seizu_core.store.records import Record, Records, pick
-from seizu_core.util.errors import QuotaExceededError
+from seizu_core.util.errors import PermissionDeniedError, QuotaExceededError
 from seizu_core.util.text import counted, timestamp
 
 _DEFAULT = Record.built_in("organisation", DEFAULT_ORG, {"name": DEFAULT_ORG, "members": []})
@@ -27,6 +27,10 @@ class Organisations:
     def own(self, user_id: str, reference: str) -> Record:
         """Return one of the user's organisations by id or name, or raise NotFoundError."""
         return pick(self.of(user_id), reference, "organisation", "orgs")
+
+    def require_member(self, user_id: str, org_id: str) -> None:
+        if org_id != DEFAULT_ORG and all(org.id != org_id for org in self.of(user_id)):
+            raise PermissionDeniedError("The user who began this has left its organisation.")
 
     def turns_this_month(self, org_id: str) -> int:
         return self._db.counter(_month_of(org_id))

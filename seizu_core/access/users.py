@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import (
     BUILT_IN_ROLES,
     DEFAULT_ORG,
@@ -96,12 +97,13 @@ def actor_of_user(database: Callable[[], Database], user: str, role: str = "") -
 
 def actor_of_identity(database: Database, identity: Identity) -> Actor:
     require_unrevoked(database, identity.token_ids)
+    Organisations(database).require_member(identity.user_id, identity.org)
     try:
         actor = actor_of_user(lambda: database, identity.user_id)
         for role in identity.roles:
             actor = limited_to_role(actor, lambda: database, role)
     except NotFoundError as gone:
-        raise PermissionDeniedError(gone.message) from None
+        raise PermissionDeniedError(f"This access has ended. {gone.message}") from None
     actor = replace(actor, org=identity.org, token_ids=identity.token_ids)
     actor = actor.within_vaults(identity.vaults)
     if identity.scopes:

@@ -1,20 +1,25 @@
 """Define the tokens__* tools. The agent has none of them."""
 
+from collections.abc import Sequence
+
 from seizu_core.access.permissions import LOCAL_USER
 from seizu_core.access.roles import Roles, checked_permissions, permissions_of
 from seizu_core.access.tokens import Tokens, digest, new_token, token_state
-from seizu_core.access.users import Users
+from seizu_core.access.users import Users, require_unrevoked
 from seizu_core.accounts.user_tools import grantable
 from seizu_core.store.records import Record, Records, checked_name, named, pick
 from seizu_core.store.sessions import new_id
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.tool import Json, JsonLists, ToolGroup
 from seizu_core.util.errors import PermissionDeniedError, UsageError
-from seizu_core.util.text import shorten, timestamp
+from seizu_core.util.text import counted, shorten, timestamp
 from seizu_core.vaults.vaults import known_vault
 
 GROUP = ToolGroup("tokens")
 MOST_DAYS = 3650  # Limit (server): A token that would live over {} days is refused.
+# Limit (server): A token that revokes itself spares its replacement, if that is under {:minutes}
+# old.
+_ROTATION_SECONDS = 3600
 _SCHEDULED_KINDS = ("scheduled_query", "scheduled_chat", "workflow")
 _IS_LOCAL = "Its holder shares the sessions and vaults of whoever runs Seizu on this machine."
 
@@ -41,6 +46,8 @@ def create(
     """Make a token, and its user if there is none. The token is shown this once."""
     if not 0 < expires_in_days <= MOST_DAYS:
         raise UsageError(f"A token lasts more than 0 days, and at most {MOST_DAYS:,}.")
+    # The gate sees this read, so a revocation that comes first leaves no new token behind.
+    require_unrevoked(context.database, context.actor.token_ids)
     owner = next(iter(named(Users(context.database).all(), user)), None)
     granted = grantable(context, role or (owner.body["role_id"] if owner else "viewer"))
     user_id, name, writes = new_id(), checked_name(user, "user"), []
@@ -64,6 +71,7 @@ def create(
         "created_at": timestamp(),
         "expires_at": timestamp(in_seconds=expires_in_days * 86_400),
         "revoked": False,
+        "made_with": [*context.actor.token_ids],
     }
     shown = _described(
         Record.built_in("token", id_, body), {user_id: name, granted.id: granted.name}
@@ -79,17 +87,65 @@ def create(
 
 
 @GROUP.change("tokens:write", in_chat=False)
-def revoke(context: ToolContext, token_id: str) -> Edit:
-    """Revoke a token. That also ends its streams, its turns and the schedules saved with it."""
-    token = pick(Tokens(context.database).records.latest(), token_id, "token", "tokens")
+def revoke(context: ToolContext, token_id: str, keep_made: bool = False) -> Edit:
+    """Revoke a token, and end its streams, its turns and the schedules saved with it.
+
+    The tokens that were made with it are revoked too, unless `keep_made` is set.
+    """
+    tokens = Tokens(context.database).records.latest()
+    token = pick(tokens, token_id, "token", "tokens")
+    kept = _replacements(token, tokens, context.actor.token_ids)
+    made = [] if keep_made else _made_with(token, [t for t in tokens if t.id not in kept])
+    ended = [token, *(each for each in made if not each.body["revoked"])]
+    names = {user.id: user.name for user in Users(context.database).all()}
     warnings = [
-        f"The {kind.replace('_', ' ')} {each.id} was saved with it, and cannot run until it is "
-        "edited or enabled again."
+        f"The token {each.id} of {names[each.body['user_id']]} came from it, and is revoked too."
+        for each in ended[1:]
+    ]
+    warnings += _blocked_schedules(context, {each.id for each in ended})
+    summary = f"Revoke the token {token.id}"
+    if ended[1:]:
+        summary += f" and {counted(len(ended) - 1, 'token')} made with it"
+    if token.id in context.actor.token_ids and kept:
+        summary += f", and keep its replacement {kept[0]}"
+    return Edit(summary, [each.revision(revoked=True) for each in ended], warnings=warnings)
+
+
+def _replacements(token: Record, tokens: list[Record], used: Sequence[str]) -> list[str]:
+    """Return the ids of the tokens that outlive this one, so that it can be rotated.
+
+    Those are the caller's. A token that revokes itself leaves the last that it made for its user.
+    """
+    if token.id not in used:
+        return [*used]
+    since = timestamp(in_seconds=-_ROTATION_SECONDS)
+    recent = [
+        each
+        for each in tokens
+        if token.id in each.body.get("made_with", ())
+        and each.body["user_id"] == token.body["user_id"]
+        and each.body["created_at"] > since
+        and token_state(each) == "active"
+    ]
+    return [max(recent, key=lambda each: each.body["created_at"]).id] if recent else []
+
+
+def _made_with(token: Record, tokens: list[Record]) -> list[Record]:
+    """Return those of the tokens that were made with this one, or with one of those in turn."""
+    found = [token]
+    for maker in found:
+        found += [each for each in tokens if maker.id in each.body.get("made_with", ())]
+    return found[1:]
+
+
+def _blocked_schedules(context: ToolContext, token_ids: set[str]) -> list[str]:
+    return [
+        f"The {kind.replace('_', ' ')} {each.id} was saved with the token {id_}, and cannot run "
+        "until it is edited or enabled again."
         for kind in _SCHEDULED_KINDS
         for each in Records(context.database, kind).latest()
-        if token.id in each.body["owner"].get("token_ids", ())
+        for id_ in token_ids.intersection(each.body["owner"].get("token_ids", ()))
     ]
-    return Edit(f"Revoke the token {token.id}", [token.revision(revoked=True)], warnings=warnings)
 
 
 def _vault_ids(context: ToolContext, named: list[str] | None) -> list[str]:

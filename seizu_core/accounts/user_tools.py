@@ -1,6 +1,7 @@
 """Define the users__* tools. The agent can list users, but not change them."""
 
 from seizu_core.access.roles import Roles, permissions_of
+from seizu_core.access.tokens import Tokens, token_state
 from seizu_core.access.users import NO_ROLE, Users, has_role
 from seizu_core.store.records import Record, checked_name, named
 from seizu_core.store.sessions import new_id
@@ -42,7 +43,19 @@ def update(
     regained = {"has_role": True} if role and not has_role(user) else {}
     write = user.revision(**given(role_id=granted.id, archived=archived), **regained)
     summary = f"Give {user.name} the role {granted.name}" if role else f"Change {user.name}"
-    return Edit(summary, [write], lambda: _described(context, users.get(user.id)))
+    warnings = _tokens_for_others(context, user) if archived else []
+    return Edit(summary, [write], lambda: _described(context, users.get(user.id)), warnings)
+
+
+def _tokens_for_others(context: ToolContext, maker: Record) -> list[str]:
+    """Name the tokens that someone who leaves has seen. They are others' access, and so stay."""
+    return [
+        f"{maker.name} made the token {token.id} for another user, and it still works."
+        for token in Tokens(context.database).records.latest()
+        if token_state(token) == "active"
+        and token.author == maker.name
+        and token.body["user_id"] != maker.id
+    ]
 
 
 def _described(context: ToolContext, user: Record) -> Json:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from typing import get_args
 
@@ -196,7 +196,11 @@ class WorkflowEngine:
         if not failures_before(context):  # A run that has lost its owner must still report that.
             for permission in workflow.required_permissions():
                 context.scope.require(permission, to=f"run this {workflow.noun}")
-        async with asyncio.timeout(self._timeout_seconds(activity.parameters)):
+        is_watched = not (activity.notifies or activity.asks_agent)  # A turn has its own watch.
+        async with (
+            asyncio.timeout(self._timeout_seconds(activity.parameters)),
+            self._host.access.cancelling(context.scope.actor) if is_watched else nullcontext(),
+        ):
             return await HANDLERS[activity.type](context)
 
     def _timeout_seconds(self, given: types.Parameters) -> float:

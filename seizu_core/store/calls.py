@@ -36,6 +36,11 @@ class Calls:
         rows = self._db.rows(sql, moment, session_id, self._user_id)
         return [StoredCall(**row, usage=Usage(**row, calls=1)) for row in rows]
 
+    def cost_since(self, moment: str, session_id: str) -> float:
+        sql = """SELECT sum(cost_usd) AS cost FROM calls
+            WHERE session_id = ? AND user_id = ? AND created_at >= ?"""
+        return float(self._db.rows(sql, session_id, self._user_id, moment)[0]["cost"] or 0)
+
     def of_turn(self, session_id: str, turn_id: str) -> Usage:
         rows = self._db.rows(
             "SELECT * FROM calls WHERE session_id = ? AND turn_id = ?", session_id, turn_id

@@ -149,24 +149,24 @@ def apply(
     unchanged. That keeps rules that span records, such as that names are unique, with no lock.
     """
     with database.transaction(*(Lock("record", f"{each.kind}/{each.id}") for each in writes)):
+        outdated = (StaleViewError if view else ConflictError)(_CHANGED, hint="Try again.")
         for write in writes:
+            if Records(database, write.kind).find(write.id) != write.before:
+                raise outdated
             _save(database, write, author)
         changed = {write.kind for write in writes if write.changes_something}
         for kind in changed:
             database.count_up(COUNTER_PREFIX + kind)
         if not changed:
             return
-        stale = StaleViewError(_CHANGED, hint="Try again.")
         for kind, counter in view.seen.items() if view else ():
             most = counter + 1 if kind in changed else counter
-            database.require_at_most(stale, COUNTER_PREFIX + kind, most)
+            database.require_at_most(outdated, COUNTER_PREFIX + kind, most)
         database.after_commit(database.record_cache.note_change)
 
 
 def _save(database: Database, write: Write, author: str) -> None:
     key = (write.kind, write.id)
-    if Records(database, write.kind).find(write.id) != write.before:
-        raise ConflictError(_CHANGED, hint="Try again.")
     if not write.changes_something:
         return
     if write.body is None or write.files is not None:

@@ -110,11 +110,11 @@ def save_turn(scope: UserScope, spec: TurnSpec, question: UserMessage, model: st
 def actor_for(scope: UserScope, spec: TurnSpec) -> Actor:
     """Return the user as the turn may act. Resuming never widens what the question allowed."""
     actor = replace(scope.actor(), org=spec.org).within_vaults(spec.vault_ids)
-    if spec.asker:
-        require_unrevoked(scope.database, spec.asker.token_ids)
-        actor = replace(actor, token_ids=tuple(spec.asker.token_ids))
+    Organisations(scope.database).require_member(actor.id, spec.org)
     if not spec.asked_in or (pause := spec.asker or scope.turns.pause(spec.asked_in)) is None:
         return actor
+    require_unrevoked(scope.database, pause.token_ids)
+    actor = replace(actor, token_ids=tuple(pause.token_ids))
     try:
         if pause.limit:
             actor = limited_to_role(actor, lambda: scope.database, pause.limit)

@@ -240,6 +240,7 @@ class TurnRunner:
                 caveats=transcript.caveats,
                 is_partial=transcript.is_partial,
                 vault_ids=None if self._actor.vaults is None else sorted(self._actor.vaults),
+                token_ids=[*self._actor.token_ids],
             )
         except asyncio.CancelledError:
             error = self._job.why_stopped if self._job else STOPPED

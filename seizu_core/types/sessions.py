@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field, computed_field
 
-from seizu_core.types.changes import Change
+from seizu_core.types.changes import Asker, Change
 from seizu_core.types.frozen import Frozen
 from seizu_core.types.messages import Message, UserMessage, changes_in
 from seizu_core.types.plans import Step
@@ -49,15 +49,11 @@ class Session(Frozen):
             )
 
 
-class Pause(Frozen):
+class Pause(Asker):
     """A turn needs this, besides its messages, to go on after an approval."""
 
-    role: str
-    limit: str
-    permissions: list[str]
     caveats: list[Remark]
     is_partial: bool
-    vault_ids: list[str] | None = None
 
 
 class StoredTurn(Frozen):

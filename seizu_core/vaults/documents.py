@@ -162,11 +162,9 @@ class Documents(Repository):
         rows = self._db.rows(f"{_PASSAGES} WHERE {where}", *ids, *scope.params)
         return {row["id"]: StoredPassage(**row) for row in rows}
 
-    def uploaders(self, ids: Collection[int]) -> dict[int, str]:
-        """Return the name of whoever added each of these passages."""
-        sql = f"""SELECT p.id, d.added_by FROM passages p JOIN documents d ON d.id = p.document_id
-            WHERE p.id IN ({placeholders(ids)})"""
-        return {row["id"]: row["added_by"] for row in self._db.rows(sql, *ids)}
+    def uploaders(self) -> list[str]:
+        """Return the name of everyone who has added a document."""
+        return [row["added_by"] for row in self._db.rows("SELECT DISTINCT added_by FROM documents")]
 
     def passages_of(self, document: StoredDocument, first: int, limit: int) -> list[StoredPassage]:
         where = "p.document_id = ? AND p.number >= ? ORDER BY p.number LIMIT ?"
@@ -200,13 +198,19 @@ class Documents(Repository):
         rows = self._db.rows(sql, id_, id_, *scope.params, limit)
         return [(row["id"], row["shared"]) for row in rows]
 
-    def unembedded(self, vault_ids: Sequence[str], model: str, limit: int) -> list[int]:
+    def unembedded(
+        self, vault_ids: Sequence[str], model: str, limit: int, uploader: str | None = None
+    ) -> list[int]:
         """Return ids of passages that this model has not embedded."""
         # It reads two ranges, since `<>` would read the whole index on every search.
         part = f"""SELECT id FROM passages WHERE vault_id IN ({placeholders(vault_ids) or "NULL"})
-            AND is_trashed = 0 AND embedded_with"""
-        sql, params = f"{part} < ? UNION ALL {part} > ? LIMIT ?", (*vault_ids, model)
-        return [row["id"] for row in self._db.rows(sql, *params, *params, limit)]
+            AND is_trashed = 0"""
+        params = [*vault_ids]
+        if uploader is not None:
+            part += " AND document_id IN (SELECT id FROM documents WHERE added_by = ?)"
+            params.append(uploader)
+        sql = f"{part} AND embedded_with < ? UNION ALL {part} AND embedded_with > ? LIMIT ?"
+        return [row["id"] for row in self._db.rows(sql, *params, model, *params, model, limit)]
 
     def mark_embedded(self, passages: Collection[StoredPassage], model: str) -> None:
         """Mark those of the passages that are left, in the transaction that saves their vectors."""

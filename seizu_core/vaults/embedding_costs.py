@@ -9,7 +9,10 @@ from seizu_core.store.records import named
 from seizu_core.tools.context import ToolContext
 from seizu_core.types.results import Usage
 from seizu_core.util.errors import BudgetExhaustedError
-from seizu_core.util.text import dollars
+from seizu_core.util.text import dollars, timestamp
+
+_NO_SESSION = "vaults"
+_DAY_SECONDS = 86_400
 
 
 class CommandAccount:
@@ -28,8 +31,13 @@ class CommandAccount:
 
     @classmethod
     def of_uploader(cls, database: Database, settings: Settings, name: str) -> "CommandAccount":
+        """Return the account for work in the background, which has one budget for each day."""
         found = named(Users(database).all(), name)
-        return cls(database, settings, found[0].id if found else LOCAL_USER)
+        user_id = found[0].id if found else LOCAL_USER
+        spent = Calls(database, user_id).cost_since(
+            timestamp(in_seconds=-_DAY_SECONDS), _NO_SESSION
+        )
+        return cls(database, settings, user_id, spent)
 
     def require_room(self, estimate: Usage) -> None:
         if self._cap and self.spent_usd + estimate.known_cost_usd > self._cap:
@@ -40,4 +48,4 @@ class CommandAccount:
 
     def charge(self, model: str, usage: Usage) -> None:
         self.spent_usd += usage.known_cost_usd
-        self._calls.add("vaults", "", model, "embedding", usage)
+        self._calls.add(_NO_SESSION, "", model, "embedding", usage)

@@ -13,7 +13,6 @@ from seizu_core.util.errors import SettingsError
 from seizu_core.util.heavy_work import in_thread
 from seizu_core.vaults.document_filter import DocumentFilter
 from seizu_core.vaults.documents import Documents
-from seizu_core.vaults.embedding_costs import CommandAccount
 
 if TYPE_CHECKING:
     from seizu_core.vaults.embedding import Embedder
@@ -49,28 +48,32 @@ class SemanticIndex:
 
         return HostedEmbedder(self._settings)
 
-    def pending(self, vault_ids: Sequence[str], most: int = 10**9) -> list[int]:
+    def pending(
+        self, vault_ids: Sequence[str], most: int = 10**9, uploader: str | None = None
+    ) -> list[int]:
         """Return the ids of the passages that the model has not embedded yet."""
-        return self._documents.unembedded(vault_ids, self._settings.seizu_embedding_model, most)
+        model = self._settings.seizu_embedding_model
+        return self._documents.unembedded(vault_ids, model, most, uploader)
 
     async def catch_up(
-        self, vault_ids: Sequence[str], most: int, payer: Account | None, fetch: bool
+        self,
+        vault_ids: Sequence[str],
+        most: int,
+        payer: Account,
+        fetch: bool,
+        uploader: str | None = None,
     ) -> None:
-        """Embed up to `most` pending passages, or raise a SeizuError that says why not.
-
-        With no payer, each passage is charged to whoever added it.
-        """
+        """Embed up to `most` pending passages, or raise a SeizuError that says why not."""
         embedder = await self._ready(fetch)
         if not self.pending(vault_ids, 1):
             return
         while most > 0:
             async with self._catching_up:  # For one batch, so that a search waits for no more.
-                if not (ids := self.pending(vault_ids, min(most, _AT_ONCE))):
+                if not (ids := self.pending(vault_ids, min(most, _AT_ONCE), uploader)):
                     return
-                ids, account = (ids, payer) if payer else self._of_one_uploader(ids)
                 passages = [*self._documents.passages(DocumentFilter((*vault_ids,)), ids).values()]
                 texts = [each.in_context for each in passages]
-                vectors = await _embedded(embedder, texts, account)
+                vectors = await _embedded(embedder, texts, payer)
                 with self._db.transaction():
                     if passages:
                         self._vectors.put([each.id for each in passages], vectors)
@@ -109,12 +112,6 @@ class SemanticIndex:
         from seizu_core.vaults.vector_index import vector_index
 
         return vector_index(self._db)
-
-    def _of_one_uploader(self, ids: list[int]) -> tuple[list[int], Account]:
-        names = self._documents.uploaders(ids)
-        first = names.get(ids[0], "")
-        account = CommandAccount.of_uploader(self._db, self._settings, first)
-        return [id_ for id_ in ids if names.get(id_, "") == first], account
 
 
 async def _embedded(embedder: "Embedder", texts: Sequence[str], payer: Account) -> "Vectors":

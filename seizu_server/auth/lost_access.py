@@ -1,19 +1,17 @@
 """End a request or a stream when its caller loses the access that began it."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.types import Message, Scope, Send
 
-from seizu_core.turns.jobs.access_watch import AccessWatch
-from seizu_core.util.errors import PermissionDeniedError
+from seizu_core.turns.jobs.access_watch import AccessChangedError, AccessWatch
 
 
 @asynccontextmanager
 async def while_allowed(access: AccessWatch, scope: Scope, send: Send) -> AsyncIterator[Send]:
     """Yield the `send` for a block that is cancelled if the user's access is taken away."""
-    cutoff, has_begun, has_ended = asyncio.timeout(None), False, False
+    has_begun, has_ended = False, False
 
     async def sending(message: Message) -> None:
         nonlocal has_begun, has_ended
@@ -26,17 +24,10 @@ async def while_allowed(access: AccessWatch, scope: Scope, send: Send) -> AsyncI
         await send(message)
 
     try:
-        async with cutoff:
-            with access.watching(
-                scope["user_scope"], on_lost=lambda: cutoff.reschedule(0)
-            ) as watched:
-                yield sending
-    except Exception:
-        if not cutoff.expired():
-            raise
+        async with access.cancelling(scope["user_scope"].actor) as watched:
+            yield sending
+    except AccessChangedError:
         if not has_begun:
-            raise PermissionDeniedError(
-                "Your access was changed during this request, so it was stopped."
-            ) from None
+            raise
         if not has_ended:
             await send({"type": "http.response.body"})

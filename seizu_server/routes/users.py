@@ -57,5 +57,6 @@ async def create_token(client: TheClient, body: NewToken) -> Json:
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
-async def revoke_token(client: TheClient, token_id: str) -> None:
-    await client.run(tools.tokens.revoke(token_id=token_id))
+async def revoke_token(client: TheClient, token_id: str, keep_made: bool = False) -> None:
+    """Revoke a token, and unless `keep_made` is set, the tokens that were made with it."""
+    await client.run(tools.tokens.revoke(token_id=token_id, keep_made=keep_made))

@@ -45,22 +45,25 @@ async def workspace_with_model(**settings):
         (Path(home) / "cache" / "models").symlink_to(CACHE / "models")
         workspace = Workspace(load_settings(seizu_home=home, **settings))
         try:
-            await workspace.semantic_index.catch_up([], 0, None, fetch=True)
+            await workspace.semantic_index.catch_up([], 0, payer_of(workspace), fetch=True)
             yield workspace
         finally:
             await workspace.close()
 
 
+def payer_of(workspace):
+    return CommandAccount(workspace.database, workspace.settings, "local")
+
+
 def searcher_of(workspace, vault):
     vaults = effective_vaults(workspace.database, LocalScope(workspace).actor(), [vault])
-    payer = CommandAccount(workspace.database, workspace.settings, "local")
-    return Searcher(workspace.database, workspace.semantic_index, vaults, payer)
+    return Searcher(workspace.database, workspace.semantic_index, vaults, payer_of(workspace))
 
 
 async def measured(title, queries, **settings):
     async with workspace_with_model(**settings) as workspace:
         searcher, totals = searcher_of(workspace, "demo"), {}
-        await workspace.semantic_index.catch_up(["demo"], 10_000, None, fetch=False)
+        await workspace.semantic_index.catch_up(["demo"], 10_000, payer_of(workspace), fetch=False)
         documents = searcher.documents.listed(searcher.scope, 1000)
         ids = {document.name: document.id for document in documents}
         print(f"{title}: {sum(document.passages for document in documents)} passages")

@@ -221,6 +221,12 @@ def test_racing_changes_keep_names_unique_and_lose_none(fleet):
     twins = racing(lambda api, _: call(api, "users__create", name="twin"), apis, 10)
     others = racing(lambda api, n: call(api, "users__create", name=f"other{n}"), apis, 10)
     assert (statuses(twins), statuses(others)) == ({200: 1, 400: 9}, {200: 10})
+    call(apis[0], "orgs__create", name="crowd")
+    joins = racing(
+        lambda api, n: call(api, "orgs__update", org="crowd", add=[f"other{n}"]), apis, 6
+    )
+    (crowd,) = [org for org in apis[0].get("/orgs").json()["orgs"] if org["name"] == "crowd"]
+    assert (statuses(joins), len(crowd["members"])) == ({200: 6}, 7)
     # Each process also has one that listens, and one that holds sessions.
     assert len(backends(fleet, "application_name = 'seizu'")) <= 4 * (CONNECTIONS + 2)
 

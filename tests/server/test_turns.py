@@ -9,6 +9,7 @@ import pytest
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Reply
+from tests.support.serving import run_apart
 from tests.support.waiting import Withheld, wait_until
 
 
@@ -132,22 +133,34 @@ def test_archiving_a_user_ends_their_turn_before_its_next_action(alone, provider
 
 
 def test_lost_access_ends_a_turn_in_mid_call_and_its_stream(deployment, provider):
+    provider.always(Reply(calls=[new_space()]))
+    admin, asker = deployment.start().api("root", "admin"), deployment.api("approver")
+    (asked,) = asker.result(asker.start())["confirmations"]
+
     provider.always(Reply("Let me see", stall=True))
-    admin = deployment.start().api("root", "admin")
     users = {name: deployment.api(name) for name in ("revoked", "archived", "demoted", "spared")}
     turns = {name: api.start() for name, api in users.items()}
+    users |= {name: deployment.api(name) for name in ("approver", "leaver")}
+    users["approver"].post(f"/confirmations/{asked['id']}/decision", json={"decision": "approved"})
+    turns["approver"] = users["approver"].start(None, resume_confirmation_id=asked["id"])
+    run_apart(deployment.operator, "orgs__create", name="red")
+    run_apart(deployment.operator, "orgs__update", org="red", add=["leaver"])
+    session = users["leaver"].post("/chat/sessions", json={}, headers={"X-Seizu-Org": "red"})
+    turns["leaver"] = users["leaver"].start(thread=session.json()["id"])
     streams = {name: api.events(turns[name]) for name, api in users.items()}
     reader = deployment.api("spared")  # This token only follows a turn that another began.
     streams["reader"] = reader.events(turns["spared"])
     for stream in streams.values():
         next(event for event in stream if event["type"] == "text")
 
-    for api in (users["revoked"], reader):
+    for api in (users["revoked"], reader, asker):
         admin.delete(f"/tokens/{api.token.split('_')[1]}").raise_for_status()
     admin.patch("/users/archived", json={"archived": True})
     admin.patch("/users/demoted", json={"role": "viewer"})
+    run_apart(deployment.operator, "orgs__update", org="red", remove=["leaver"])
 
-    assert [*streams["demoted"]][-1]["result"]["errors"][0]["code"] == "access_lost"
+    for name in ("demoted", "approver", "leaver"):
+        assert [*streams[name]][-1]["result"]["errors"][0]["code"] == "access_lost", name
     rest = {name: [*streams[name]] for name in ("revoked", "archived", "reader")}
     assert "done" not in [event["type"] for event in rest["reader"]]
     assert deployment.api("revoked").result(turns["revoked"])["errors"][0]["code"] == "access_lost"

@@ -142,7 +142,7 @@ async def _prompt_for_approvals(
 
 
 @contextmanager
-def stopped_by_signals(stop_work: Callable[[], None]) -> Iterator[None]:
+def stopped_by_signals(stop_work: Callable[[], object]) -> Iterator[None]:
     """Call `stop_work` at the first Ctrl-C or SIGTERM. A second signal acts as usual."""
     import asyncio
 

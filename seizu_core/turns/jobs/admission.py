@@ -8,7 +8,7 @@ from seizu_core.store.locks import Lock
 from seizu_core.store.records import ConflictError
 from seizu_core.store.sessions import new_id
 from seizu_core.telemetry.tracing import traceparent
-from seizu_core.turns.admission import admitted, being_deleted, save_turn
+from seizu_core.turns.admission import actor_for, admitted, being_deleted, save_turn
 from seizu_core.turns.run import start_event
 from seizu_core.turns.server_scope import ServerScope
 from seizu_core.turns.spec import TurnSpec
@@ -24,6 +24,8 @@ class JobBody(Frozen):
     identity: Identity
     order: TurnSpec
     traceparent: str = ""
+    permissions: list[str] = []
+    """The turn does not start if its user has lost one of these while it waited."""
 
 
 def admit(scope: ServerScope, request: Request, key: str) -> tuple[Job, bool]:
@@ -53,7 +55,12 @@ def _save(scope: ServerScope, order: TurnSpec, key: str) -> Job:
     jobs, settings, user_id = Jobs(scope.database), scope.settings, scope.identity.user_id
     model = full_name_of(settings, order.lineup.base.model) if order.lineup else None
     id_ = order.turn_id if order.question else new_id()
-    body = JobBody(identity=scope.identity, order=order, traceparent=traceparent())
+    body = JobBody(
+        identity=scope.identity,
+        order=order,
+        traceparent=traceparent(),
+        permissions=sorted(actor_for(scope, order).permissions),
+    )
     lease = settings.seizu_turn_lease_seconds
     with scope.database.transaction():
         if order.origin == "interactive":

@@ -14,6 +14,7 @@ from seizu_core.store.jobs import JOB_LEASES, Job, Jobs
 from seizu_core.store.leases import RENEWALS_PER_LEASE, LeaseRenewer
 from seizu_core.store.record_cache import RecordView, viewing_records
 from seizu_core.telemetry.tracing import continuing
+from seizu_core.turns.admission import actor_for
 from seizu_core.turns.distributed_step import run_distributed_step
 from seizu_core.turns.holding import abandon
 from seizu_core.turns.jobs.access_watch import AccessWatch
@@ -26,7 +27,7 @@ from seizu_core.turns.jobs.signals import STOP, Signals, wait_for_signal
 from seizu_core.turns.run import TurnRunner
 from seizu_core.turns.server_scope import ServerScope
 from seizu_core.turns.spec import TurnSpec
-from seizu_core.turns.tools import ACCESS_LOST, JobContext
+from seizu_core.turns.tools import ACCESS_LOST, AccessLostError, JobContext
 from seizu_core.turns.workspace import Workspace
 from seizu_core.types.events import DoneEvent, Emit
 from seizu_core.types.results import Remark
@@ -170,10 +171,13 @@ class JobHost:
         async def as_its_user() -> T:
             given = JobBody.model_validate_json(job.body or "")
             scope, emit = ServerScope(self.workspace, given.identity), partial(self.log.add, job.id)
+            actor = partial(actor_for, scope, given.order)
+            if not actor().can(*given.permissions):
+                raise AccessLostError(ACCESS_LOST.message)
             with (
                 continuing(given.traceparent),
                 working_for(given.identity.user_id),
-                self.access.watching(scope, on_lost=lambda: work.stop(ACCESS_LOST)),
+                self.access.watching(actor, on_lost=lambda: work.stop(ACCESS_LOST)),
             ):
                 await self._pacer.wait()
                 work.has_started = True

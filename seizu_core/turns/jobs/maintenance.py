@@ -16,8 +16,10 @@ from seizu_core.turns.jobs.host import JobHost
 from seizu_core.turns.workspace import Workspace
 from seizu_core.types.events import NoticeEvent
 from seizu_core.types.results import Remark
-from seizu_core.util.errors import SeizuError, SessionBusyError, StoreError
+from seizu_core.util.errors import BudgetExhaustedError, SeizuError, SessionBusyError, StoreError
 from seizu_core.util.text import timestamp
+from seizu_core.vaults.documents import Documents
+from seizu_core.vaults.embedding_costs import CommandAccount
 from seizu_core.vaults.vaults import vault_records
 
 _NEVER_RAN = Remark(
@@ -68,11 +70,17 @@ def _announce_wait(host: JobHost, jobs: Jobs, job: Job) -> None:
 async def embed_waiting(workspace: Workspace) -> None:
     """Embed the documents that were uploaded, or all of them after a change of the model."""
     meanings, ids = workspace.semantic_index, [*vault_records(workspace.database).bodies()]
-    if meanings.pending(ids, 1) and meanings.embedder:
+    if not (meanings.pending(ids, 1) and meanings.embedder):
+        return
+    for name in Documents(workspace.database).uploaders():
+        payer = CommandAccount.of_uploader(workspace.database, workspace.settings, name)
         try:
-            await meanings.catch_up(ids, _EMBEDDED_AT_ONCE, payer=None, fetch=True)
+            await meanings.catch_up(ids, _EMBEDDED_AT_ONCE, payer, fetch=True, uploader=name)
+        except BudgetExhaustedError as error:
+            _log.warning("Some documents of %s wait for the next day's budget. %s", name, error)
         except SeizuError as error:
             _log.warning("Documents can be found by keyword only. %s", error)
+            return
 
 
 async def retire_idle_sessions(workspace: Workspace) -> int:

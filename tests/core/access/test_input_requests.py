@@ -2,6 +2,9 @@
 
 import pytest
 
+from seizu_core.access.tokens import Tokens
+from seizu_core.client.local import LocalClient
+from seizu_core.turns.server_scope import ServerScope
 from seizu_core.types.forms import asks_for_secret, checked_content, fields_of
 from seizu_core.util.errors import BlockedError, NotFoundError, UsageError
 from tests.support.acting import new_space
@@ -36,6 +39,19 @@ async def submits(agent, paused, content=FILLED):
     (request,) = paused.input_requests
     await agent.client.answer_input(request.id, "accept", content)
     return Asked([event async for event in agent.client.resume(request.id)])
+
+
+@pytest.mark.slow
+async def test_a_paused_turn_ends_with_the_token_that_began_it(asker_with, tickets):
+    agent = await asker_with()
+    made, own = await agent.does("tokens__create", user="local"), agent.client
+    identity = Tokens(own.scope.database).identity(made["token"])
+    agent.client = LocalClient(ServerScope(own.scope.workspace, identity))
+    paused = await agent.tries(ticket("ask_several"))
+    agent.client = own
+    await agent.does("tokens__revoke", token_id=made["id"])
+    with pytest.raises(BlockedError, match="revoked"):
+        await own.resume(paused.input_requests[0].id).result()
 
 
 @pytest.mark.slow

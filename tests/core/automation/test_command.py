@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.asking import PUBLIC, PUBLIC_ROWS
+from tests.support.fake_provider import Reply
+from tests.support.waiting import wait_until
 
 
 def test_a_query_from_creation_to_deletion(seizu, receiver, monkeypatch):
@@ -23,6 +25,21 @@ def test_a_query_from_creation_to_deletion(seizu, receiver, monkeypatch):
     assert "3 rows. Notified hook." in seizu("schedules", "runs", "open").out
     assert seizu("schedules", "delete", "open").code == 0
     assert seizu("schedules", "--json").json == []
+
+
+@pytest.mark.slow
+def test_a_run_that_sigterm_stops_notifies(seizu, model_env, receiver):
+    model_env.always(Reply("Let me see", stall=True))
+    env = {"SEIZU_WEBHOOKS": receiver.setting}
+    flags = ("--demo", "--ask", "Why?", "--every", "1h", "--webhook", "hook")
+    assert seizu("schedules", "create", "Chat", *flags, **env).code == 0
+    process = seizu.start("schedules", "run", "chat", **env)
+    wait_until(lambda: model_env.requests)
+    process.terminate()
+    assert seizu.finish(process).code == 130
+    assert [(body["status"], "was stopped" in str(body)) for body in receiver.bodies] == [
+        ("failed", True)
+    ]
 
 
 @pytest.mark.parametrize(

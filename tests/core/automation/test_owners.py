@@ -1,11 +1,15 @@
 """A schedule does no more than whoever saved it could, and than its owner can now."""
 
+import asyncio
 from itertools import cycle
 
 import pytest
 
+from seizu_core.turns.jobs.admission import admit
+from seizu_core.types.turn_requests import Question
 from seizu_core.util.errors import NotFoundError, PermissionDeniedError
 from tests.core.automation.receiver import notifying
+from tests.server.test_client_contract import ENDLESS
 from tests.support.acting import new_space
 from tests.support.fake_provider import Reply
 
@@ -79,6 +83,39 @@ async def test_revoking_a_token_ends_what_it_saved_until_that_is_saved_again(off
     assert [(body["status"], body["added"]) for body in receiver.bodies] == [("failed", [])]
     assert (await ana.on(made[0], "update", enabled=True))["problem"] == ""
     assert (await ana.run(made[0]))["status"] == "success"
+
+
+async def test_whoever_has_left_an_organisation_spends_no_more_of_its_quota(office, provider):
+    org, user = await office.does("orgs__create", name="red"), await office.user("ana", "editor")
+    await office.does("orgs__update", org="red", add=["ana"])
+    made = await type(office)(office.host, user.client.scope.actor().id, org=org["id"]).chat()
+    await office.does("orgs__update", org="red", remove=["ana"])
+    await office.look()
+    shown = await user.on(made, "get")
+    assert (shown["last_run"]["status"], provider.requests) == ("blocked", [])
+    assert "has left its organisation" in shown["problem"]
+
+
+@pytest.mark.slow
+async def test_lost_access_stops_a_query_that_is_running_and_that_is_told(office, receiver):
+    made = await (await office.user("ana", "admin")).query(ENDLESS, actions=notifying())
+    await office.scheduler.tick()
+    while not (await office.runs(made))[0]["activities"]:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    await office.does("users__update", user_id="ana", archived=True)
+    await office.host.drain(60)
+    assert [run["status"] for run in await office.runs(made)] == ["blocked"]
+    assert [body["status"] for body in receiver.bodies] == ["failed"]
+
+
+async def test_a_turn_whose_user_was_demoted_while_it_waited_never_starts(office, provider):
+    ana = await office.user("ana", "editor")
+    job, _ = admit(ana.client.scope, Question("Why?"), "a-key")
+    await office.does("users__update", user_id="ana", role="viewer")
+    assert ((await office.host.run(job.id)).errors[0].code, provider.requests) == (
+        "access_lost",
+        [],
+    )
 
 
 async def test_editing_anothers_query_takes_it_over(office):

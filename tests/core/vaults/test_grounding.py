@@ -243,6 +243,14 @@ async def test_hosted_embeddings_count_in_the_usage_and_the_budget(
     await embed_waiting(keeper.client.scope.workspace)  # As a server does.
     assert (await bo.client.usage(0)).total.cost_usd == 0.007
 
+    # Alone, the next one would fit the budget. Another user's upload is not held up by it.
+    server = await keeper_with(**priced(0.001), chat_run_cost_budget_usd=0.025)
+    await bo.adds("more.md", "Renew the keys of all those who left the firm last week.")
+    await keeper.adds("own.md", "Rotate it.")
+    embeddings.sent.clear()
+    await embed_waiting(server.client.scope.workspace)
+    assert ["Rotate it." in text for _, text in embeddings.sent] == [True]
+
 
 async def test_names_lead_to_their_nodes_on_each_engine(demo_client):
     given = {"entity": "bastion-01", "vault_ids": ["demo"]}
