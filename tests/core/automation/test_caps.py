@@ -40,6 +40,7 @@ async def test_runs_past_the_cap_wait_their_owners_turn_and_hold_up_no_query(off
     provider.always(Reply("Yes."))
     database.execute("UPDATE jobs SET is_stopping = 1")
     await asyncio.to_thread(wait_until, lambda: len(provider.requests) >= 4)  # With no poll.
+    await office.host.drain(60)  # Else the end of the test may cut a request in half.
 
 
 async def test_a_run_that_its_process_stops_notifies(office, provider, receiver):
