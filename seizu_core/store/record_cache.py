@@ -6,7 +6,7 @@ The cache is used only inside `viewing_records`, and never under a lock.
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -78,6 +78,11 @@ class RecordCache:
         if began > self._checked[0]:
             self._checked = (began, {row["name"]: row["value"] for row in rows})
         return results
+
+    def counts_of(self, kinds: Iterable[str], view: RecordView) -> list[int]:
+        """Return how often the records of each kind have been changed."""
+        counters = self._counters(view)
+        return [counters.get(COUNTER_PREFIX + kind, 0) for kind in kinds]
 
     def note_change(self) -> None:
         self._changed_at = time.perf_counter()

@@ -9,7 +9,6 @@ from msgspec import Struct
 from seizu_core.access.permissions import Actor
 from seizu_core.store.database import Database
 from seizu_core.store.record_cache import RecordView, viewing_records
-from seizu_core.store.records import state_of
 from seizu_core.util.errors import PermissionDeniedError, StoreError
 
 # Limit (server): A turn, stream or request is ended about {} s after its access is taken away.
@@ -67,11 +66,11 @@ class AccessWatch:
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
             if self._watched:
-                with suppress(StoreError), viewing_records(RecordView()):
-                    self._look()
+                with suppress(StoreError), viewing_records(view := RecordView()):
+                    self._look(view)
 
-    def _look(self) -> None:
-        state = state_of(self._db, _RECORD_KINDS)
+    def _look(self, view: RecordView) -> None:
+        state = self._db.record_cache.counts_of(_RECORD_KINDS, view)
         for watched in [each for each in self._watched if each.checked_at != state]:
             if _has_access(watched):
                 watched.checked_at = state
