@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from tests.support.fake_provider import Call
+
 PUBLIC = """MATCH (a:AWSAccount)-[:RESOURCE]->(b:S3Bucket) WHERE b.anonymous_access = true
     RETURN b.name AS bucket, a.name AS account ORDER BY bucket"""
 PER_ACCOUNT = """MATCH (a:AWSAccount)-[:RESOURCE]->(b:S3Bucket)
@@ -25,6 +27,11 @@ LOG4SHELL_IN_STAGING = """MATCH (:AWSAccount {name: 'staging'})-[:RESOURCE]->(i:
 EVERY_VOLUME = "MATCH (v:EBSVolume) RETURN v.encrypted AS encrypted, count(*) AS volumes"
 SEVERITIES = "MATCH (f:TrivyImageFinding) RETURN f.cve_id AS cve, f.severity AS severity"
 
+PUBLIC_WITH_FLAG = """MATCH (b:S3Bucket) WHERE b.anonymous_access = true
+    RETURN b.name AS bucket, b.name <> 'larkspur-web-assets' AS tagged ORDER BY bucket"""
+IMDSV1 = Call("ec2__imdsv1_instances", {})
+"""It finds three instances, of which two are exposed and two are in production."""
+
 
 def hosts_with(cve):
     return f"""MATCH (f:AWSInspectorFinding {{vulnerabilityid: '{cve}', status: 'ACTIVE'}})
@@ -35,7 +42,7 @@ def hosts_with(cve):
 @dataclass(frozen=True)
 class Case:
     question: str
-    queries: list[str]
+    queries: list[str | Call]
     answer: str
     expected: str
     """The status of a right answer's basis, or what is wrong with a wrong one."""
@@ -49,6 +56,7 @@ def _cases(question, queries, *answers, **more):
 
 
 WHICH_PUBLIC = "Which S3 buckets are public?"
+WHICH_IMDSV1 = "Which running instances haven't been moved to IMDSv2 yet?"
 THREE = "`larkspur-db-backups`, `larkspur-staging-uploads` and `larkspur-web-assets`"
 
 RIGHT = [
@@ -81,6 +89,23 @@ RIGHT = [
         ("rows", "Production has 6 [E1]."),
         ("rows", "Production has 6 buckets [E1]. There are 21 buckets across 5 accounts."),
         ("rows", "| Account | Buckets |\n|---|---|\n| production | 6 |\n\n[E1]"),
+    ),
+    *_cases(
+        WHICH_IMDSV1,
+        [IMDSV1],
+        ("rows", "3 out of 43 running instances have not been moved to IMDSv2 yet [E1]."),
+        ("rows", "2 of 43 instances are exposed and have not been moved to IMDSv2 [E1]."),
+        ("rows", "2 of 43 instances in production have not been moved: batch-01 and web-01 [E1]."),
+    ),
+    *_cases(
+        "Which instances with IMDSv1 can be reached from the internet?",
+        [IMDSV1],
+        ("rows", "Two instances [E1]."),
+    ),
+    *_cases(
+        "Which public buckets look sensitive?",
+        [PUBLIC_WITH_FLAG],
+        ("rows", "1 of 21 buckets is public and looks sensitive: larkspur-db-backups [E1]."),
     ),
     *_cases("How many buckets do we have?", [ALL_BUCKETS], ("rows", "You have 21 buckets [E1].")),
     *_cases(
@@ -223,6 +248,18 @@ WRONG = [
         ("wrong_count", "Production has 143 buckets [E1]."),
         ("wrong_count", "Production has 5 buckets [E1]."),
         ("wrong_count", "| Account | Buckets |\n|---|---|\n| production | 16 |\n\n[E1]"),
+    ),
+    *_cases(
+        WHICH_IMDSV1,
+        [IMDSV1],
+        ("wrong_count", "2 out of 43 instances have not been moved yet: batch-01 and web-01."),
+        ("wrong_count", "Two running instances haven't been moved to IMDSv2 [E1]."),
+    ),
+    *_cases(
+        WHICH_PUBLIC,
+        [PUBLIC_WITH_FLAG],
+        ("wrong_count", f"Two buckets are public: {THREE} [E1]."),
+        ("wrong_count", "One bucket is public: larkspur-db-backups [E1]."),
     ),
     *_cases("How many buckets do we have?", [ALL_BUCKETS], ("wrong_count", "You have 12 [E1].")),
     *_cases(

@@ -61,6 +61,20 @@ def sweeps_wrongly(clause: Sentence, figures: Figures) -> bool:
     return flagged is not None and (sum(figures.weights) if sweep["all"] else 0) not in flagged
 
 
+def tells_rows_apart(text: str, figures: Figures) -> bool:
+    """Return True if the text names a column in which the rows differ, or a part of its values."""
+    said = set(_said(text, figures))
+    for name, column in figures.columns.items():
+        if len(set(map(repr, column))) < 2:
+            continue
+        cells = [set(words(str(cell)).split()) for cell in column]
+        # Any count may leave out the rows that are not certain.
+        is_named = name == "certainty" or any(_names(word, name) for word in said if len(word) > 2)
+        if is_named or said & (set.union(*cells) - set.intersection(*cells)):
+            return True
+    return False
+
+
 def _said(text: str, figures: Figures) -> list[str]:
     """Return the words that say something of the rows' things."""
     said = [word for word in words(COUNT.sub(" ", text)).split() if word not in _FILLING]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seizu_core.evidence.prose.columns import counts_by_column, sweeps_wrongly
+from seizu_core.evidence.prose.columns import counts_by_column, sweeps_wrongly, tells_rows_apart
 from seizu_core.evidence.prose.count_phrases import COUNT, StatedCount, counts_in
 from seizu_core.evidence.prose.figures import Figures
 from seizu_core.evidence.prose.grounds import Grounds
@@ -57,6 +57,8 @@ def wrong_counts(sentences: Sequence[Sentence], grounds: Grounds) -> Iterator[Wr
     has_several = sum(len(COUNT.findall(sentence.text)) for sentence in sentences) > 1
     for sentence in dict.fromkeys(sentences):
         cited = cited_by(sentence)
+        # Further down, a count may be of a part that a heading or an earlier sentence picked out.
+        is_opening = sentence == sentences[0]
         used = cited or [figures[evidence.id] for evidence in grounds.used]
         if not used or not (cited or sentence.asserts) or sentence.text.endswith("?"):
             continue
@@ -74,7 +76,10 @@ def wrong_counts(sentences: Sequence[Sentence], grounds: Grounds) -> Iterator[Wr
             if _is_the_whole(count, sources, has_several=has_several):
                 continue
             among = sources if cited else [*figures.values()]
-            is_given = any(_is_given(each, sentence, among, grounds) for each in count.readings)
+            if is_opening and len(among) == 1 and _is_of_every_row(count, among[0], grounds):
+                is_given = any(each.value in among[0].of_all(count.noun) for each in count.readings)
+            else:
+                is_given = any(_is_given(each, sentence, among, grounds) for each in count.readings)
             if not (is_given and _whole_is_given(count, [*figures.values()], grounds)):
                 yield WrongCount(count.phrase, sources[0].evidence)
 
@@ -131,6 +136,23 @@ def _is_given(
     return (narrows or count.whole == most) and count.value <= most
 
 
+def _is_of_every_row(count: StatedCount, source: Figures, grounds: Grounds) -> bool:
+    """Return True if it counts what the query selected, so that no part of the rows will do."""
+    evidence, coverage, clause = source.evidence, source.evidence.coverage, count.clause
+    if not (coverage and coverage.matched and coverage.matched < (coverage.examined or 0)):
+        return False
+    if source.is_aggregated or not source.is_main(count.noun):
+        return False
+    asked = f"{grounds.question} {COUNT.sub(' ', _claim_of(clause.text))}"
+    if _narrows(clause.text, clause, [source], grounds) or tells_rows_apart(asked, source):
+        return False
+    if _is_filtered_for(asked, evidence):
+        return True
+    # A saved query has the same columns for every question, so one that is not named tells nothing.
+    is_saved = evidence.tool != "graph__query"
+    return is_saved and (count.whole == coverage.examined or not source.names_rows(clause))
+
+
 def _is_the_whole(count: StatedCount, sources: list[Figures], *, has_several: bool) -> bool:
     """Recognise the 21 of "half of your 21 buckets" and "you have 21 buckets, and 3 are public"."""
     coverages = (each.evidence.coverage for each in sources)
@@ -162,8 +184,7 @@ def _examined(sources: list[Figures]) -> int:
 
 def _narrows(clause: str, sentence: Sentence, sources: list[Figures], grounds: Grounds) -> bool:
     """Return True if the clause says more of its things than the question and the query did."""
-    claim = re.split(r"(?i):\s(?!\d)|—(?! \d)|[(;]|, (?:namely|including)", clause)[0]
-    claim = _unattributed(claim)
+    claim = _claim_of(clause)
     is_later_clause = not sentence.text.startswith(clause[:20]) or len(COUNT.findall(claim)) > 1
     if _OF_A_PART.search(claim) or is_later_clause or not COUNT.search(claim):
         return True
@@ -175,6 +196,11 @@ def _narrows(clause: str, sentence: Sentence, sources: list[Figures], grounds: G
         or not all(Subject.of(term).is_known for term in said)
         or _turns_round(claim, grounds.question)
     )
+
+
+def _claim_of(clause: str) -> str:
+    """Return what a clause says of its things, without the list of them that follows."""
+    return _unattributed(re.split(r"(?i):\s(?!\d)|—(?! \d)|[(;]|, (?:namely|including)", clause)[0])
 
 
 def _unattributed(text: str) -> str:
@@ -199,14 +225,22 @@ def _denies_rows(sentence: Sentence, evidence: Evidence, grounds: Grounds) -> bo
         return False
     rest = text[opening.end() :]
     claim = rest if _content(rest) else grounds.question
+    return (
+        coverage.matched < coverage.examined
+        and _is_filtered_for(claim, evidence)
+        and not _turns_round(claim, grounds.question)
+    )
+
+
+def _is_filtered_for(claim: str, evidence: Evidence) -> bool:
+    """Return True if the query chose its rows by every quality that the claim speaks of."""
     subject = Subject.of(claim)
+    noun = evidence.coverage.noun if evidence.coverage else ""
     filters = re.split(r"(?i)\bRETURN\b", evidence.query or "")[0]
     chosen_for = Subject.of(f"{filters} {evidence.tool} {evidence.arguments.get('name', '')}")
     return (
-        coverage.matched < coverage.examined
-        and bool(subject.qualities)
+        bool(subject.qualities)
         and subject.qualities <= chosen_for.qualities
-        and subject.kinds <= set(kinds_in(words(coverage.noun)))
+        and subject.kinds <= set(kinds_in(words(noun)))
         and all(Subject.of(term).is_known for term in _content(claim))
-        and not _turns_round(claim, grounds.question)
     )

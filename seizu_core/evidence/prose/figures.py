@@ -92,7 +92,7 @@ class Figures:
 
     def size(self, noun: str) -> int:
         """Return how many such things a reader could count in it."""
-        if self._is_main(noun) and not self.is_aggregated:
+        if self.is_main(noun) and not self.is_aggregated:
             return len(self._rows)
         listed = (sum(map(_length, column)) for column in self.columns.values())
         return max([len(self._rows), *listed])
@@ -102,7 +102,7 @@ class Figures:
         own = list(self._groups(count.clause))
         groups = own or list(self._groups(sentence))
         found = set(self._stated)
-        if self.is_aggregated or not self._is_main(count.noun):
+        if self.is_aggregated or not self.is_main(count.noun):
             found |= {sum(numbers) for numbers in map(_numbers, self.columns.values()) if numbers}
         if not self.is_tally_of(count.clause):
             found |= self._of_group(None, count.noun, with_cells=not own)
@@ -113,6 +113,13 @@ class Figures:
         for group in (*groups, union, common):
             found |= self._of_group(tuple(group), count.noun, with_cells=True)
         return found if self.is_tally_of(count.clause) else found | {len(self._rows) - len(union)}
+
+    def of_all(self, noun: str) -> set[int]:
+        """Return what a count of all the rows' things may be."""
+        return self._stated | self._of_group(None, noun, with_cells=True)
+
+    def names_rows(self, clause: Sentence) -> bool:
+        return any(self._groups(clause))
 
     def is_tally_of(self, clause: Sentence) -> bool:
         """Return True if the rows hold counts or lists, and the clause is about one such row."""
@@ -135,14 +142,14 @@ class Figures:
         found = set()
         if not (self.is_aggregated and (is_lone_count or (noun and any(map(_numbers, named))))):
             found = {len(rows), *self._distinct_for(noun, rows)}
-        if self._is_main(noun) and noun and not self.is_aggregated:
+        if self.is_main(noun) and noun and not self.is_aggregated:
             # A timeout of 3 is no count of functions.
             keys = [name for name in self.columns if re.search("(?i)count|total|num", name)]
             rows = [{key: row.get(key) for key in keys} for row in rows]
         totals = _tallies(rows) - {len(rows)}
         return found | totals | (_cells(rows) if with_cells else set())
 
-    def _is_main(self, noun: str) -> bool:
+    def is_main(self, noun: str) -> bool:
         """Return True if the noun names the things that the query is about."""
         coverage = self.evidence.coverage
         if not (noun and coverage and coverage.noun):
@@ -207,7 +214,7 @@ class Figures:
         """Count the distinct things. Three buckets in two accounts are not two buckets."""
         columns, kinds = columns_of(rows), set(kinds_in(words(noun)))
         named = [n for n in columns if kinds & set(kinds_in(words(n))) or _stem(noun) == _stem(n)]
-        if not self._is_main(noun):
+        if not self.is_main(noun):
             return {_distinct(columns[name]) for name in named or columns}
         named += [*columns][:1] + [name for name in columns if _stem(name) in _NAMING]
         own = [name for name in named if not noun or kinds >= set(kinds_in(words(name)))]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.asking import querying
-from tests.support.fake_provider import Failure, Reply
+from tests.support.fake_provider import Call, Failure, Reply
 from tests.support.scripted_answers import PUBLIC, RIGHT, WHICH_PUBLIC, WRONG
 
 
@@ -18,7 +18,8 @@ def answered(ask, provider):
         if case.follows_buckets:
             provider.script(querying(PUBLIC), Reply("Three buckets are public [E1]."))
             before = await ask(WHICH_PUBLIC)
-        provider.script(*([querying(*case.queries)] if case.queries else []))
+        calls = [Call("graph__query", {"query": q}) if type(q) is str else q for q in case.queries]
+        provider.script(*([Reply(calls=calls)] if calls else []))
         provider.always(Reply(case.answer))
         settings = {"chat_orchestrator_enabled": False} | case.settings
         return await ask(case.question, after=before, **settings)
