@@ -7,11 +7,12 @@ from seizu_core.agent.model_call import ModelCaller, Reply
 from seizu_core.agent.transcript import Transcript
 from seizu_core.types.events import Emit, TextEvent
 from seizu_core.types.messages import AssistantMessage, ThinkingPart, UserMessage
-from seizu_core.util.errors import BudgetExhaustedError
+from seizu_core.util.errors import BudgetBusyError, BudgetExhaustedError, ModelError
 
 _GO_ON = UserMessage(
     text="Your reply was cut off. Continue exactly where it stopped, repeating nothing."
 )
+_IN_WORDS = UserMessage(text="No tool can be called now. Write your answer from the results above.")
 _REFUSED = "The provider refused to answer, so any part of a reply was discarded."
 # A model that continues often repeats its last words. A shorter match may be chance.
 _SHORTEST_OVERLAP = 12
@@ -27,6 +28,11 @@ async def whole_reply(caller: ModelCaller, prompt: Prompt) -> AssistantMessage:
     stitcher = _Stitcher(transcript, emit, settings.chat_llm_max_response_chars)
     try:
         reply = await caller.call(prompt, stitcher.add, final=not prompt.may_call_tools)
+        if reply.message.tool_calls and prompt.tools and not prompt.may_call_tools:
+            # The server ignored `tool_choice`. Taking the tools away voids the cache and bound
+            # thinking, so it is done only now.
+            prompt = replace(prompt, tools=(), disclosed=())
+            reply = await _in_words(caller, prompt, stitcher) or reply
         for _ in range(settings.chat_llm_max_continuations):
             if reply.finish.reason != "length" or reply.message.tool_calls or not stitcher.text:
                 break
@@ -46,6 +52,19 @@ async def whole_reply(caller: ModelCaller, prompt: Prompt) -> AssistantMessage:
         )
         return AssistantMessage(text=stitcher.text)
     return _whole(reply, stitcher.text, transcript, emit)
+
+
+async def _in_words(caller: ModelCaller, prompt: Prompt, stitcher: "_Stitcher") -> Reply | None:
+    """Ask for an answer in place of the calls. Return None if none can be had."""
+    steering = [*prompt.steering, AssistantMessage(text=stitcher.text), _IN_WORDS]
+    stitcher.add("\n\n")
+    shown = stitcher.text
+    try:
+        return await caller.call(replace(prompt, steering=steering), stitcher.add, final=True)
+    except (ModelError, BudgetExhaustedError, BudgetBusyError):
+        if stitcher.text != shown:
+            raise
+        return None
 
 
 def _whole(reply: Reply, text: str, transcript: Transcript, emit: Emit) -> AssistantMessage:

@@ -7,7 +7,7 @@ from seizu_core.agent.continuation import whole_reply
 from seizu_core.agent.correction import Corrector
 from seizu_core.agent.disclosure import Disclosure
 from seizu_core.agent.model_call import ModelCaller
-from seizu_core.agent.repeats import repeated_rounds
+from seizu_core.agent.repeats import repeats_in
 from seizu_core.agent.tool_runner import ToolRunner
 from seizu_core.agent.transcript import Transcript
 from seizu_core.evidence.cells import markdown_table
@@ -29,8 +29,6 @@ _REPEATING = UserMessage(
     text="You had made that call before, and its result is the same. Answer the question from it, "
     "or make a different call."
 )
-# Limit (questions): A model is stopped once it has repeated its earlier calls {} times in a row.
-_MOST_REPEATS = 2
 _ROWS_SHOWN = 20
 
 
@@ -43,14 +41,14 @@ class Pacer:
         self._settings = caller.settings
 
     def steering(self) -> list[UserMessage]:
-        return [_REPEATING] if repeated_rounds(self._transcript.messages) else []
+        return [_REPEATING] if repeats_in(self._transcript.messages).replies else []
 
     def must_stop(self) -> bool:
         """Return True if the model must stop calling tools, and record why as a caveat."""
         if self._tool_runner.refused_some:
             limit = counted(self._tool_runner.most_calls, "tool call")
             message = f"The model was stopped after {limit}. See CHAT_LLM_MAX_AUTO_ACTIONS."
-        elif repeated_rounds(self._transcript.messages) >= _MOST_REPEATS:
+        elif repeats_in(self._transcript.messages).is_circle:
             message = "The model was stopped, because it kept making the same tool calls."
         else:
             return False

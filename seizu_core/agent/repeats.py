@@ -1,33 +1,43 @@
-"""Notice a model that goes round in a circle, making the same calls for the same results."""
+"""Notice a model that goes round in a circle, in a turn, a step or a sub-agent's task."""
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from seizu_core.types.messages import AssistantMessage, Message, ToolCall, ToolMessage
+from seizu_core.types.messages import AssistantMessage, Message, ToolMessage
 from seizu_core.util.text import compact_json
 
+# Limit (questions): A model is stopped once it has repeated its earlier calls {} times in a row.
+_MOST_REPEATS = 2
 
-def repeated_rounds(messages: Sequence[Message]) -> int:
-    """Count the latest replies in a row whose calls had all been made before, to the same end."""
+
+class Repeats(NamedTuple):
+    replies: int
+    """This many of the latest replies only made earlier calls again, with the same results."""
+    fruitless_calls: int
+    """This many of the latest calls failed, or gave a result that the model already had."""
+
+    @property
+    def is_circle(self) -> bool:
+        return self.replies >= _MOST_REPEATS
+
+
+def repeats_in(messages: Sequence[Message]) -> Repeats:
     results = {each.call_id: each for each in messages if isinstance(each, ToolMessage)}
-    earlier: dict[str, ToolMessage] = {}
-    count = 0
+    calls_with: dict[str, set[str]] = {}
+    replies = fruitless = 0
     for reply in (each for each in messages if isinstance(each, AssistantMessage)):
-        made = {_key(call): results[call.id] for call in reply.tool_calls if call.id in results}
-        is_repeat = all(
-            key in earlier and result_itself(earlier[key]) == result_itself(result)
-            for key, result in made.items()
-        )
-        count = count + 1 if made and is_repeat else 0
-        earlier |= made
-    return count
-
-
-def result_itself(result: ToolMessage) -> dict[str, object]:
-    """Return a result without the parts that depend on its place in the turn."""
-    view: dict[str, object] = json.loads(result.content)
-    return view | {"evidence": None, "note": None, "file": None}
-
-
-def _key(call: ToolCall) -> str:
-    return compact_json([call.name, call.shown_arguments()])
+        were_made = []
+        for call in (call for call in reply.tool_calls if call.id in results):
+            result, made = results[call.id], compact_json([call.name, call.shown_arguments()])
+            # These parts depend on the result's place in the turn.
+            view = json.loads(result.content) | {"evidence": None, "note": None, "file": None}
+            earlier = calls_with.setdefault(compact_json(view), set())
+            # All empty results look alike, yet each new query's rules something out.
+            is_sound_and_empty = view.get("rows") == [] and not view.get("warnings")
+            is_known = made in earlier if is_sound_and_empty else bool(earlier)
+            fruitless = fruitless + 1 if result.is_error or is_known else 0
+            were_made.append(made in earlier)
+            earlier.add(made)
+        replies = replies + 1 if were_made and all(were_made) else 0
+    return Repeats(replies, fruitless)

@@ -1,22 +1,15 @@
 """Urge on a step that has used its share, and stop one that runs on or finds nothing new."""
 
-from collections.abc import Sequence
-
 from seizu_core.agent.budget.limits import Amount
 from seizu_core.agent.loop import Pacer
 from seizu_core.agent.model_call import ModelCaller
 from seizu_core.agent.planning.context import PlanContext
-from seizu_core.agent.repeats import result_itself
+from seizu_core.agent.repeats import repeats_in
 from seizu_core.agent.tool_runner import ToolRunner
-from seizu_core.types.messages import (
-    AssistantMessage,
-    Message,
-    ToolMessage,
-    UserMessage,
-)
+from seizu_core.types.messages import UserMessage
 from seizu_core.types.plans import Step
 from seizu_core.types.results import Remark
-from seizu_core.util.text import compact_json, counted
+from seizu_core.util.text import counted
 
 _USED_ITS_PART = "had used its part of the budget"
 _CONVERGE = UserMessage(
@@ -46,6 +39,7 @@ class StepPacer(Pacer):
 
     def must_stop(self) -> bool:
         settings, window = self._settings, self._settings.chat_orchestrator_stuck_call_window
+        repeats = repeats_in(self._transcript.messages)
         if self._tool_runner.refused_some:
             calls = counted(settings.chat_orchestrator_worker_max_actions, "tool call")
             code, cause = "action_limit", f"made {calls}"
@@ -53,7 +47,9 @@ class StepPacer(Pacer):
             settings.chat_orchestrator_step_share_hard_multiple
         ):
             code, cause = "step_budget", _USED_ITS_PART
-        elif window and _calls_with_nothing_new(self._transcript.messages) >= window:
+        elif repeats.is_circle:
+            code, cause = "step_stuck", "kept making the same tool calls"
+        elif window and repeats.fruitless_calls >= window:
             code, cause = "step_stuck", f"found nothing new in {counted(window, 'tool call')}"
         else:
             return False
@@ -65,20 +61,3 @@ class StepPacer(Pacer):
         spent, step = Amount.of(self._transcript.usage), self._step
         shares = ((spent.dollars, step.share_usd), (spent.tokens, step.share_tokens))
         return any(part and share is not None and part >= share * times for part, share in shares)
-
-
-def _calls_with_nothing_new(messages: Sequence[Message]) -> int:
-    """Count the latest calls in a row that found nothing new. A new query's empty result is new."""
-    arguments: dict[str, str] = {}
-    seen: set[str] = set()
-    count = 0
-    for message in messages:
-        if isinstance(message, AssistantMessage):
-            arguments |= {call.id: call.arguments for call in message.tool_calls}
-        elif isinstance(message, ToolMessage):
-            view = result_itself(message)
-            is_sound_and_empty = view.get("rows") == [] and not view.get("warnings")
-            key = compact_json(view) + (arguments[message.call_id] if is_sound_and_empty else "")
-            count = count + 1 if message.is_error or key in seen else 0
-            seen.add(key)
-    return count

@@ -13,7 +13,7 @@ from tests.support.asking import (
     querying,
     results_of,
 )
-from tests.support.fake_provider import Call, Reply
+from tests.support.fake_provider import Call, Failure, Reply
 from tests.support.graphs import ENDLESS
 
 
@@ -164,7 +164,7 @@ async def test_using_exactly_the_allowed_actions_is_a_success(ask, provider):
 async def test_a_model_that_never_stops_still_leaves_its_rows(ask, provider):
     provider.always(querying(PUBLIC))
     asked = await ask(chat_llm_max_auto_actions=2)
-    assert (asked.outcome, len(asked.evidence), asked.usage.calls) == ("partial", 2, 4)
+    assert (asked.outcome, len(asked.evidence), asked.usage.calls) == ("partial", 2, 5)
     assert "| larkspur-db-backups |" in asked.answer
 
 
@@ -176,9 +176,20 @@ async def test_a_model_that_repeats_a_call_is_told_so_and_then_stopped(ask, prov
 
     provider.always(querying(PUBLIC))
     asked = await ask()
-    assert (asked.outcome, asked.usage.calls) == ("partial", 4)
+    assert (asked.outcome, asked.usage.calls) == ("partial", 5)
     assert "kept making the same tool calls" in asked.caveats[0].message
     assert asked.answer.count("| larkspur-db-backups |") == 1
+
+
+@pytest.mark.parametrize(("aside", "before"), [("", ""), ("Once more.", "Once more.\n\n")])
+async def test_a_server_that_ignores_the_ban_on_tools_is_sent_none(ask, provider, aside, before):
+    provider.script(*[querying(PUBLIC)] * 3, querying(PUBLIC, text=aside), Reply("Three [E1]."))
+    asked = await ask()
+    assert asked.answer == asked.streamed == f"{before}Three [E1]."
+    assert [bool(request.tool_names) for request in provider.requests] == [*[True] * 4, False]
+
+    provider.script(*[querying(PUBLIC)] * 4, Failure(400, "Tool calls need `tools`."))
+    assert "| larkspur-db-backups |" in (await ask()).answer
 
 
 async def test_a_call_whose_result_changes_or_that_has_a_new_one_beside_it_is_no_repeat(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from seizu_core import connect, load_settings
 from seizu_core.agent.planning.validation import levels, repaired
 from seizu_core.types.plans import Step
-from tests.support.asking import PUBLIC, model_settings, must_answer, querying
+from tests.support.asking import PUBLIC, model_settings, must_answer, querying, querying_anew
 from tests.support.fake_provider import Failure, Reply
 from tests.support.planning import COMPLEX, Planning, as_json, evidence_in, finding, goal_of, step
 
@@ -82,14 +82,19 @@ async def test_the_ceiling_on_calls_grows_with_the_plan_unless_it_is_pinned(
     assert (asked.outcome, asked.usage.calls <= (pinned or 15)) == (outcome, True)
 
 
-@pytest.mark.parametrize("window", [2, 5])
-async def test_a_step_that_finds_nothing_new_is_ended_and_summed_up(planning, ask, window):
+@pytest.mark.parametrize(
+    ("window", "query", "calls"),
+    [(2, querying_anew, 3), (5, querying_anew, 6), (8, lambda _: querying(PUBLIC), 3)],
+)
+async def test_a_step_that_finds_nothing_new_is_ended_and_summed_up(
+    planning, ask, window, query, calls
+):
     model = planning(step("a"))
-    model.worker = lambda r: Reply("The same [E1].") if must_answer(r) else querying(PUBLIC)
+    model.worker = lambda r: Reply("The same [E1].") if must_answer(r) else query(r)
     asked = await ask(
         COMPLEX, chat_orchestrator_stuck_call_window=window, chat_llm_worker_summary_model="sum"
     )
-    assert (len(asked.evidence), asked.caveat_codes) == (window + 1, ["step_stuck"])
+    assert (len(asked.evidence), asked.caveat_codes) == (calls, ["step_stuck"])
     assert model.requests("worker")[-1].body["model"] == "sum"
 
 
