@@ -1,6 +1,6 @@
 """Choose what the model is told beside a question: schema, saved queries and skills."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from importlib.resources import files
 from itertools import islice
@@ -75,8 +75,10 @@ def system_prompt(context: ToolContext) -> str:
     return f"{usual}\n\n{prompt_of(vaults_of(context), context.actor)}".strip()
 
 
-async def brief(context: ToolContext, question: str, history: History, window: int) -> Briefing:
-    """Return the question's briefing, without what earlier briefings still cover."""
+async def brief(
+    context: ToolContext, question: str, history: History, window: int, loaded: Collection[str] = ()
+) -> Briefing:
+    """Return the question's briefing, less what earlier ones cover and the `loaded` skills."""
     library, toolbox = skills_of(context.services), Toolbox(context, for_agent=True)
     shown = history.briefed()
     room = briefing_budget(context.settings, window) * BYTES_PER_TOKEN
@@ -118,6 +120,7 @@ async def brief(context: ToolContext, question: str, history: History, window: i
         # One fixed list of tools, since a change there would void the provider's cache.
         of_vaults = toolbox.registry.group("knowledge").tools if vaults else ()
         tools = _specs(toolbox, [*_USUAL_TOOLS, *of_vaults, *toolbox.registry.custom])
+    skills = [skill for skill in skills if skill.id not in loaded]
     lines = [f"- {query.signature}: {query.description}" for query in listed]
     saved = "\n".join(["Saved queries that may fit (queries__run):", *lines]) if lines else ""
     parts = [saved, as_text(skills), others]
@@ -133,7 +136,7 @@ async def brief(context: ToolContext, question: str, history: History, window: i
         parts += [evidence_index(history, room // 6), _today(context.timezone)]
     if toolbox.offer("graph__query"):
         room -= len(saved) + min(len(as_text(skills)), room // 3)
-        likely = {label: _LIKELY for query in similar[:1] for label in labels_of(query)}
+        likely = {label: _LIKELY for query in similar[:1] for label in labels_of(query.pattern)}
         schema = _describe_graph(context, relevance, likely, shown, room)
         parts.insert(0, schema.text)
         covers = [*schema.covers, *covers]

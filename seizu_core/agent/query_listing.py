@@ -48,20 +48,30 @@ def access_queries(catalogue: Catalogue, question: str, relevance: Relevance) ->
     return [] if is_of_others else [each for each in found if has_its_data(each, relevance.graph)]
 
 
-def labels_of(query: SavedQuery) -> list[str]:
+def labels_of(cypher: str) -> list[str]:
     """Return the first label of each of the query's nodes."""
-    return list(dict.fromkeys(_NODE_LABEL.findall(query.pattern)))
+    return list(dict.fromkeys(_NODE_LABEL.findall(cypher)))
 
 
-def subjects_of(query: SavedQuery) -> list[str]:
-    return [label for label in labels_of(query) if label not in _SAYS_LITTLE]
+def subjects_of(cypher: str) -> list[str]:
+    return [label for label in labels_of(cypher) if label not in _SAYS_LITTLE]
 
 
 def has_its_data(query: SavedQuery, graph: SchemaMap) -> bool:
+    """Return True if the graph has the data of the query, or of its main part."""
+    return _has_data(query.pattern, graph) or _has_data(main_part(query), graph)
+
+
+def main_part(query: SavedQuery) -> str:
+    """Return the first part of a union. The others add the same from further providers."""
+    return query.pattern.partition("UNION")[0]
+
+
+def _has_data(cypher: str, graph: SchemaMap) -> bool:
     """Return True if the graph has most of the query's labels, and the provider of its first."""
-    labels, known = subjects_of(query), ontology().labels
+    labels, known = subjects_of(cypher), ontology().labels
     present = _in_graph(labels, graph)
-    reads_syncs = _in_graph([label for label in labels_of(query) if label in _SYNCS], graph)
+    reads_syncs = _in_graph([label for label in labels_of(cypher) if label in _SYNCS], graph)
     if len(present) == len(labels) or reads_syncs:
         return True
     first = known.get(labels[0])
@@ -75,7 +85,7 @@ def has_its_data(query: SavedQuery, graph: SchemaMap) -> bool:
 
 def _is_on_the_subject(query: SavedQuery, relevance: Relevance) -> bool:
     graph = relevance.graph
-    labels = _in_graph(subjects_of(query), graph)
+    labels = _in_graph(subjects_of(query.pattern), graph)
     if not labels or not relevance.labels:
         return True
     own = {graph.stands_for.get(label_in(graph.schema, label), label) for label in labels}

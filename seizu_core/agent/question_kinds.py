@@ -18,6 +18,8 @@ _DOCUMENT_WORD = re.compile(
 )
 _MOST_SIMPLE_WORDS = 40
 _ANOTHER_TASK = "find|list|show|check|tell|say|identify|rank|trace|explain|determine|work out"
+# At the start of a follow-up, these join it to the last question, and not to a second task.
+_LEAD_IN = re.compile(r"(?:\W*\b(?:ok|okay|thanks|so|now|and|also|then)\b)*", re.IGNORECASE)
 _SEVERAL_TASKS = re.compile(
     rf"""\b(?: for\ (?:each|every|all\ of) | each\ of | then | afterwards | after\ that | also
              | investigate | compare | correlate | cross-(?:check|reference) | assess | review
@@ -36,7 +38,7 @@ def is_about_documents(text: str) -> bool:
 def is_plainly_simple(question: str) -> bool:
     """Return True if the question needs no plan. Only English words are recognised."""
     is_short = len(question.split(maxsplit=_MOST_SIMPLE_WORDS)) <= _MOST_SIMPLE_WORDS
-    return is_short and not _SEVERAL_TASKS.search(question[:4000])
+    return is_short and not _SEVERAL_TASKS.search(_LEAD_IN.sub("", question[:4000], count=1))
 
 
 def access_queries_for(question: str) -> list[str]:

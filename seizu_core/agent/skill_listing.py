@@ -3,14 +3,15 @@
 import re
 from collections.abc import Collection, Iterable
 
-from seizu_core.agent.query_listing import has_its_data, subjects_of
+from seizu_core.agent.query_listing import has_its_data, main_part, subjects_of
+from seizu_core.agent.tool_groups import MANAGEMENT_GROUPS
 from seizu_core.graph.schema.describe import joined_within
 from seizu_core.graph.schema.structure import SchemaMap
 from seizu_core.plugins.skill import Skill
 from seizu_core.plugins.skill_library import SkillLibrary, may_offer_skill
 from seizu_core.plugins.skill_tools import listing
 from seizu_core.queries.catalogue import catalogue_of
-from seizu_core.tools.registry import Toolbox
+from seizu_core.tools.registry import Toolbox, group_of
 from seizu_core.util.search_terms import plain, terms, without_identifiers
 
 MAX_LISTED = 5  # Limit (turns): The model is told of {} skills, and can search for more.
@@ -18,11 +19,11 @@ _OTHERS_CHARS = 400
 _MOST_FOR_A_TASK = 3
 _MOST_WORDS = 0.7
 _CLAUSE_START = re.compile(r"(?:^|[.,;?] |\b(?:please|you|and|then|now) )(?=([a-z]+))")
-_TASK_VERBS = frozenset(
+_TO_CHANGE = frozenset(
     """make create save add delete remove rename change edit update schedule run send email post
-    notify alert publish share pin copy restore enable disable turn set write build grant triage
-    investigate review assess audit""".split()
+    notify alert publish share pin copy restore enable disable turn set write build grant""".split()
 )
+_TO_INVESTIGATE = frozenset("triage investigate review assess audit".split())
 
 
 def skills_to_list(
@@ -36,10 +37,13 @@ def skills_to_list(
     """Return the skills that fit the question, and whose data the graph has."""
     asked = _terms(without_identifiers(question))
     # One shared word is enough for a request to do something, and for a skill of the user's own.
-    is_a_task = bool(_TASK_VERBS.intersection(_CLAUSE_START.findall(question[:4000].lower())))
+    verbs = set(_CLAUSE_START.findall(question[:4000].lower()))
+    is_a_task = bool(verbs & (_TO_CHANGE | _TO_INVESTIGATE))
     is_lenient = is_a_task or not all(map(library.is_bundled, library))
     found = library.search(question, 2 * MAX_LISTED) if is_lenient else []
     near = found[:_MOST_FOR_A_TASK] if is_a_task else []
+    if not verbs & _TO_CHANGE:  # "Review our roles" is about the estate, and not Seizu's own roles.
+        near = [skill for skill in near if not _manages_seizu(skill)]
     near += [skill for skill in found if not library.is_bundled(skill)]
     near += [skill for skill in library if library.is_bundled(skill) and _fits(skill, asked)]
     candidates = {skill.id: skill for skill in (*triggered(library, toolbox, question), *near)}
@@ -85,6 +89,10 @@ def _fits(skill: Skill, asked: set[str]) -> bool:
     return len(shared) > 2 and len(shared) >= len(asked) * _MOST_WORDS
 
 
+def _manages_seizu(skill: Skill) -> bool:
+    return any(group_of(name) in MANAGEMENT_GROUPS for name in skill.tools)
+
+
 def _terms(text: str) -> set[str]:
     return {plain(term).strip("{}") for term in terms(text)}
 
@@ -93,5 +101,5 @@ def _has_its_data(skill: Skill, toolbox: Toolbox, graph: SchemaMap) -> bool:
     """Return True unless the graph lacks the data of most of the skill's saved queries."""
     catalogue = catalogue_of(toolbox.context.services)
     queries = [catalogue.get(name) for name in skill.tools if name in catalogue]
-    usable = [has_its_data(query, graph) for query in queries if subjects_of(query)]
+    usable = [has_its_data(query, graph) for query in queries if subjects_of(main_part(query))]
     return 2 * sum(usable) >= len(usable)

@@ -10,7 +10,6 @@ from seizu_core.graph.schema.providers import display_name
 from seizu_core.graph.schema.relevance import Relevance, relevance_of
 from seizu_core.graph.schema.structure import SchemaMap, map_of
 from seizu_core.types.results import Evidence, QueryWarning, Remark
-from seizu_core.util.text import first_few
 
 _CODE = "one_provider"
 # Nobody who asks about accounts or tags means those of every product.
@@ -79,10 +78,12 @@ def _meant(
 
 
 def _described(covered: list[str], others: list[str], kind: str, graph: SchemaMap) -> str:
-    counts = [f"{graph.schema.count_of(label):,} {label}" for label in others]
+    counts = [f"{graph.schema.count_of(label):,} {label}" for label in others[:_MOST_NAMED]]
+    if rest := others[_MOST_NAMED:]:
+        counts.append(f"{sum(map(graph.schema.count_of, rest)):,} other")
     text = (
         f"covers only {' and '.join(map(display_name, covered))}. "
-        f"The graph also has {first_few(counts, _MOST_NAMED)} nodes"
+        f"The graph also has {', '.join(counts)} nodes"
     )
     is_shared = set(others) <= set(graph.members.get(kind, ()))
     return f"{text}, which the label {kind} includes." if is_shared else f"{text}."

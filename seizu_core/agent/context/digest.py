@@ -8,7 +8,7 @@ from seizu_core.types.frozen import Frozen
 from seizu_core.types.messages import Message, UserMessage
 from seizu_core.types.results import Evidence
 from seizu_core.types.sessions import StoredTurn
-from seizu_core.util.text import counted, fenced, shorten
+from seizu_core.util.text import compact_json, counted, fenced, shorten
 
 _QUESTION_CHARS = 160
 _ANSWER_CHARS = 240
@@ -71,8 +71,11 @@ def _line(turn: StoredTurn) -> str:
 
 def describe_read(evidence: Evidence) -> str:
     source = evidence.arguments.get("name") or evidence.arguments.get("query") or evidence.tool
+    # Two runs of one saved query differ only in their values.
+    values = f" {compact_json(evidence.given_params)}" if evidence.given_params else ""
     found = "" if evidence.detail else f": {counted(len(evidence.rows), 'row')}"
     flags = ", cut" if evidence.truncated else ""
     flags += ", inconclusive" if evidence.inconclusive else ""
     flags += ", withdrawn" if evidence.withdrawn else ""
-    return f"{evidence.id} {shorten(str(source), _SOURCE_CHARS)}{found}{flags}"
+    read = shorten(f"{source}{values}", _SOURCE_CHARS)
+    return f"{evidence.id} {read}{found}{flags}"

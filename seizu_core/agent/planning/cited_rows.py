@@ -34,6 +34,7 @@ class _Table(Struct):
     is_cited_whole: bool = False
     is_listed: bool = False
     shown: dict[int, str] = {}
+    """The lines are in the order in which they were added, so the cited ones come first."""
 
     @property
     def numbers(self) -> range:
@@ -52,7 +53,7 @@ class _Table(Struct):
 
     def text(self) -> str:
         """Return a heading, and the JSON that a tool returns, with each row on its own line."""
-        evidence, lines = self.evidence, [self.shown[n] for n in sorted(self.shown)]
+        evidence, lines = self.evidence, [*self.shown.values()]
         ids = " = ".join([evidence.id, *self.repeats])
         heading = f"### {ids}: {shorten(_source(evidence), self.source_chars)}"
         table: dict[str, Any] = {"columns": ["#", *evidence.columns], "rows": lines}

@@ -34,6 +34,7 @@ class StepChecker(Struct, frozen=True):
     schema: GraphSchema
     later_steps: Sequence[Step]
     """These steps will fan out over what this one finds."""
+    saved_queries: Container[str]
 
     @property
     def was_refused(self) -> bool:
@@ -51,8 +52,7 @@ class StepChecker(Struct, frozen=True):
         for failed in left_undone(transcript.messages):
             outcome = "was not allowed" if self.was_refused else "failed, and was not made good"
             return f"A call of {failed.tool} {outcome}."
-        # Another try can mend a wrong query, but not a gap in the data.
-        for empty in (each for each in reversed(found.footing.standing) if each.doubts):
+        for empty in filter(self._may_be_mended, reversed(found.footing.standing)):
             reason = f"It rests on an empty result that proves nothing. {empty.id}: "
             return shorten(reason + str(empty.doubts[0]), 600)
         has_work = found.footing.used or other_work(transcript.messages)
@@ -66,27 +66,31 @@ class StepChecker(Struct, frozen=True):
         )
         return next(filter(None, doubts), "")
 
-    def needs_a_model(self, result: str, step: Step, saved_queries: Container[str]) -> bool:
+    def needs_a_model(self, step: Step) -> bool:
         """Return False if the result rests only on reads that were written and tested beforehand.
 
         Ask this only of a result to which there is no objection.
         """
         transcript = self.transcript
-        footing = Assessor(transcript, self.schema).footing(result)
+        footing = Assessor(transcript, self.schema).footing(step.result)
         if other_work(transcript.messages) or footing.withdrawn:
             return True
         # Looking a name up only leads to the read that matters.
         reads = [e for e in footing.standing if e.is_finding and e.tool != "graph__find_node"]
-        if not all(_is_prepared(each, saved_queries) for each in (*reads, *footing.used)):
+        if not all(map(self._is_prepared, (*reads, *footing.used))):
             return True
         # A sound query may still be about something else than the step is.
         basis = footing.basis(f"{step.goal} {step.item or ''}", self.schema, [])
         return basis.status == "unknown" and not footing.in_doubt
 
+    def _may_be_mended(self, evidence: Evidence) -> bool:
+        """Return True for a wrong query. A label that a saved query misses is a gap in the data."""
+        lacks_data = any(doubt.code == "unknown_label" for doubt in evidence.doubts)
+        return bool(evidence.doubts) and not (lacks_data and self._is_prepared(evidence))
 
-def _is_prepared(evidence: Evidence, saved_queries: Container[str]) -> bool:
-    is_saved = evidence.tool == "queries__run" or evidence.tool in saved_queries
-    return is_saved or evidence.kind == "analysis"
+    def _is_prepared(self, evidence: Evidence) -> bool:
+        is_saved = evidence.tool == "queries__run" or evidence.tool in self.saved_queries
+        return is_saved or evidence.kind == "analysis"
 
 
 async def second_opinion(

@@ -47,7 +47,8 @@ async def run_step(context: PlanContext, step_id: str) -> None:
     step, toolbox = context.steps.get(step_id), Toolbox(context.tools, for_agent=True)
     skills = await load_skills([step], context, toolbox, "worker")
     topic = " ".join([step.goal, step.item or "", *skills.ids])
-    briefing = await brief(context.tools, topic, History(), context.resources.window("worker"))
+    window = context.resources.window("worker")
+    briefing = await brief(context.tools, topic, History(), window, skills.ids)
     told = with_earlier_work(briefing.text, context.tools, context.session_id, context.turn_id)
     told = "\n\n".join(filter(None, (skills.text, told)))
     question = assignment(step, turn, context).model_copy(update={"briefing": told})
@@ -64,7 +65,8 @@ async def run_step(context: PlanContext, step_id: str) -> None:
     named = map(toolbox.find, (*step.tools, *skills.tools))
     only_reads = all(tool.effect == "read" for tool in named if tool)
     schema = await context.tools.reader.graph.schema()
-    checker = StepChecker(transcript, schema, steps_fanning_out_over(step, turn.plan))
+    later_steps = steps_fanning_out_over(step, turn.plan)
+    checker = StepChecker(transcript, schema, later_steps, catalogue_of(context.tools.services))
     # One system prompt for every step, so that they share the provider's cache.
     system = f"{system_prompt(context.tools)}\n\n{instructions('worker')}"
     worker = _Worker(context, step, transcript, disclosure, checker, only_reads)
@@ -160,8 +162,7 @@ class _Worker:
 
     async def _verdict(self) -> tuple[bool, str]:
         context, transcript = self._context, self._transcript
-        saved, step = catalogue_of(context.tools.services), self._step
-        if not (self._model_objects or self._checker.needs_a_model(step.result, step, saved)):
+        if not (self._model_objects or self._checker.needs_a_model(self._step)):
             return True, _NO_MODEL_NEEDED
         self._model_objects = True  # If it passes the step, there is no further try.
         asker = JsonAsker(context.resources, transcript, self._emit, "verifier")

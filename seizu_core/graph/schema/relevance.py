@@ -32,6 +32,7 @@ _RIVAL_POWER = 0.8
 _SHARE_POWER = 0.5
 _MOST_JOINED = 8
 _LONGEST_PATH = 4
+_REFERRING_BACK = frozenset("it this that these those they them their ones".split())
 
 
 class Relevance:
@@ -57,6 +58,7 @@ class Relevance:
                 self.types[type_] += strength
         self.values = {holder for found in self.matches for holder in found.values}
         self._earlier = {graph.stands_for[n] for n in earlier if n in graph.stands_for}
+        self._refers_back = bool(self._earlier) and not _REFERRING_BACK.isdisjoint(words)
         self.labels = self._ranked()
         """This has the relevance of each label that the question points to, from 0 to 1."""
         said = set(words)
@@ -134,9 +136,10 @@ class Relevance:
         most = max(explained.values(), default=1)
         for label in ranked:
             ranked[label] *= (explained[label] / most) ** _SHARE_POWER
-        # Weak matches are all there is to go by, unless the question's subject is plainly absent.
+        # Weak matches are all there is to go by, unless the subject is absent or came up earlier.
         is_named = any(fit >= _NAMED for each in self.matches for fit in each.labels.values())
-        top = 2 if self.absent_kinds() and not is_named else max(ranked.values(), default=1)
+        is_elsewhere = not is_named and (self.absent_kinds() or self._refers_back)
+        top = 2 if is_elsewhere else max(ranked.values(), default=1)
         scaled = {label: weight / top for label, weight in ranked.items()}
         self._raise_the_meant(scaled)
         return scaled

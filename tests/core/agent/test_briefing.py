@@ -72,6 +72,10 @@ async def test_only_what_fits_and_has_data_is_offered(ask, provider, two_clouds)
     await ask("Which IAM roles trust an external account?")
     assert "iam__external_trust" in offered(provider.requests[-1])
     assert not any(name.startswith("seizu__") for name in offered(provider.requests[-1]))
+    await ask("Audit our users and roles")
+    assert not any(name.startswith("seizu__") for name in offered(provider.requests[-1]))
+    await ask("How fresh is the data?", seizu_graph=two_clouds)
+    assert "freshness__last_sync" in offered(provider.requests[-1])
     await ask("Create a role that can only read reports")
     assert "seizu__manage_roles" in offered(provider.requests[-1])
 
@@ -88,8 +92,11 @@ async def test_only_what_fits_and_has_data_is_offered(ask, provider, two_clouds)
 
 async def test_a_follow_up_has_an_index_and_the_users_date(provider, open_client):
     client = await open_client(seizu_graph="demo", **model_settings(provider))
+    saved = Call("s3__public_buckets", {"account": "staging"})
     search = Call("graph__schema", {"search": "Snowflake gargoyles"})
-    provider.script(querying(PUBLIC), Reply(calls=[search]), Reply("Three [E1]."), Reply("Yes."))
+    provider.script(
+        querying(PUBLIC), Reply(calls=[search, saved]), Reply("Three [E1]."), Reply("Yes.")
+    )
     first = await client.ask("Which buckets are public?").result()
     assert first.evidence[1].detail["schema"].splitlines()[:2] == [
         "The graph has no data from Snowflake.",
@@ -104,6 +111,7 @@ async def test_a_follow_up_has_an_index_and_the_users_date(provider, open_client
     days.append(datetime.now(ZoneInfo(zone)))
     text = provider.requests[-1].user_texts[-1]
     assert re.findall(r"(?m)^(E\d) MATCH .*: (.*)$", text) == [("E1", "3 rows (name)")]
+    assert 'E3 s3__public_buckets {"account":"staging"}: 1 row' in text
     assert any(f"{day:%A %Y-%m-%d} in the user's time zone, {zone}." in text for day in days)
 
     for wrong in ("Mars/Olympus", "+99:00", "../x", " "):

@@ -13,7 +13,7 @@ from seizu_core.graph.schema.contents import absences, contents
 from seizu_core.graph.schema.excerpt import excerpt
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.graph.schema.ontology import ontology
-from seizu_core.graph.schema.relevance import Relevance
+from seizu_core.graph.schema.relevance import CENTRAL, Relevance
 from seizu_core.graph.schema.structure import SchemaMap
 from seizu_core.types.graph_records import NodeRecord, RelationshipRecord
 from seizu_core.util.masking import Masker
@@ -131,6 +131,19 @@ def test_a_later_question_gets_only_what_was_left_out(demo):
     assert "backup_retention_period" not in first.text
     later = told(demo, "Which databases have no backups?", shown=first.covers).text
     assert "backup_retention_period" in later
+
+
+def test_a_follow_up_that_refers_back_brings_no_other_subject(demo):
+    def subjects(question):
+        found = Relevance(demo, question, ["AWSS3Bucket"]).labels
+        return {label for label, weight in found.items() if weight >= CENTRAL}
+
+    assert subjects("When were they created?") <= {"AWSS3Bucket"}
+    assert "AWSEBSVolume" in subjects("Is anything unencrypted?")
+
+
+def test_a_well_known_port_needs_no_word_for_it(demo):
+    assert "fromport" in told(demo, "Which instances have 3389 open to the world?").text
 
 
 def test_the_contents_give_each_modules_age_and_what_is_lacking():

@@ -7,7 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seizu_core import load_settings
 from seizu_core.agent.planning.cited_rows import evidence_text
+from seizu_core.graph.engines.embedded.library import GraphLibrary
+from seizu_core.types.graph_records import NodeRecord
 from seizu_core.types.results import Evidence
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, Asked, both_wires, must_answer, querying, querying_anew
@@ -60,6 +63,15 @@ async def test_a_model_verifies_an_empty_saved_query_about_something_else(planni
     assert (asked.evidence[0].basis.status, len(model.requests("verifier"))) == ("none", 1)
 
 
+@pytest.mark.slow
+async def test_a_step_is_not_tried_again_for_data_that_the_graph_lacks(planning, ask):
+    GraphLibrary(load_settings()).build("bare", [NodeRecord("a", ("AWSAccount",), {})], "a test")
+    model = planning(step("a"))
+    model.worker = saved("identity__okta_users_without_mfa")
+    asked = await ask(COMPLEX, seizu_graph="bare")
+    assert (asked.plan[0].attempts, asked.basis.status, asked.outcome) == (1, "unknown", "partial")
+
+
 @pytest.mark.parametrize(("cite", "numbers"), [(":2,88-90", {2, 88, 89, 90}), ("", range(1, 91))])
 async def test_every_cited_row_reaches_the_verifier_and_the_answer(planning, ask, cite, numbers):
     def citing(name):
@@ -77,6 +89,7 @@ async def test_every_cited_row_reaches_the_verifier_and_the_answer(planning, ask
         rows = [row for each in model.requests(stage) for row in rows_in(each.user_texts[0])]
         names = [name for _, name, _ in rows]
         assert (wanted <= set(names), len(set(names))) == (True, len(names))
+        assert rows[0][0] == min(numbers)
         assert {text for *_, text in rows} == {"x" * 300}
     assert asked.outcome == "success"
 

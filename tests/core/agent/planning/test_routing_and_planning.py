@@ -42,6 +42,11 @@ def test_several_tasks_go_to_the_router(question):
     assert not is_plainly_simple(question)
 
 
+def test_a_word_that_leads_into_a_follow_up_is_no_second_task():
+    assert all(map(is_plainly_simple, ["And which is worst?", "OK, then who owns it?"]))
+    assert not is_plainly_simple("And which is worst, and who owns it?")
+
+
 async def test_the_orchestrator_can_be_turned_off(planning, ask):
     model = planning(step("a"))
     await ask(COMPLEX, chat_orchestrator_enabled=False)

@@ -122,6 +122,7 @@ async def test_tools_are_scoped_to_the_step(planning, agent_with, settings, is_u
     first, second = (model.requests("worker", goal)[0] for goal in ("Do a", "Do b"))
     assert "## From this conversation" in first.user_texts[0]
     assert ("skills__load adds them" in first.user_texts[0]) != is_up_front
+    assert f"- {skill['name']}" not in first.user_texts[0]
     assert "## From this conversation" not in second.user_texts[0]
     assert ("reports__create" in first.tool_names, "roles__list" in first.tool_names) == (
         is_up_front,
