@@ -9,6 +9,8 @@ from temporalio.exceptions import ActivityError
 
 ONCE = RetryPolicy(maximum_attempts=1)
 """A turn costs money and may change things, so nothing that is part of one is ever retried."""
+_UNTIL_CLAIMED = RetryPolicy(maximum_attempts=3)
+"""Temporal can lose a task on its way to a worker. Only the first to claim the turn runs it."""
 # The activity ends itself at its limit, and then needs a moment to save what it has.
 _MARGIN_SECONDS = 120
 
@@ -47,7 +49,7 @@ class TurnWorkflow:
                 schedule_to_start_timeout=limits.timeout,
                 start_to_close_timeout=limits.timeout,
                 heartbeat_timeout=limits.heartbeat,
-                retry_policy=ONCE,
+                retry_policy=_UNTIL_CLAIMED,
             )
         except ActivityError:
             await workflow.execute_activity(

@@ -206,10 +206,13 @@ def test_with_no_worker_a_turn_says_so_and_can_be_stopped_or_runs_out(team, prov
 
 
 @pytest.mark.services
-def test_a_turn_that_cannot_be_claimed_fails_with_no_traceback(team):
+def test_a_turn_that_was_not_claimed_is_handed_out_again_and_at_last_fails(team, provider):
+    provider.script(Reply("Hello."))
     api = team.start().api()
     with psycopg.connect(team.settings["seizu_database_url"], autocommit=True) as database:
-        database.execute("ALTER TABLE jobs ADD CHECK (state <> 'running')")
+        database.execute("CREATE SEQUENCE claims")
+        database.execute("ALTER TABLE jobs ADD CHECK (state <> 'running' OR nextval('claims') > 4)")
     assert api.result(api.start())["outcome"] == "failure"
-    assert "WARNING The activity run-turn" in team.worker.log
+    assert team.worker.log.count("WARNING The activity run-turn") == 3
+    assert (api.result(api.start())["answer"], len(provider.requests)) == ("Hello.", 1)
     team.close()
