@@ -26,6 +26,7 @@ WarningCode: TypeAlias = Literal[
     "wrong_direction",
     "value_not_found",
     "type_mismatch",
+    "missed_flag",
     "null_excluded",
     "stale_data",
     "costly_plan",
@@ -43,6 +44,7 @@ _WRONG_ASSUMPTIONS = (
     "unknown_property",
     "wrong_direction",
     "type_mismatch",
+    "missed_flag",
 )
 
 

@@ -1,7 +1,6 @@
 """This module tells a value that was not recorded from one whose absence is the answer."""
 
 import re
-from typing import NamedTuple
 
 from seizu_core.graph.checks.inspector import Inspector
 from seizu_core.graph.cypher.usage import Field
@@ -32,50 +31,6 @@ COUNTERPARTS = {"action": "notaction", "resource": "notresource"}
 """A policy statement that lacks one of these keys has the other in its place."""
 _FEWEST_MARKED = 3
 _IDENTIFIER = re.compile(r"[^@\s]+@[^@\s]+|arn:.+|https?://.+|(?:CVE|GHSA)-.+|\d+(?:\.\d+){3}")
-
-
-class MissedFlag(NamedTuple):
-    label: str
-    keys: tuple[str, ...]
-    needs: str
-    """The condition cannot hold without this relationship type."""
-    condition: str
-    """This Cypher holds for a node `x` that may deserve the flag."""
-    reason: str
-    remedy: str
-
-
-_MISSED_FLAGS = [
-    # Cartography's analysis of ACLs clears what a bucket's policy had set.
-    MissedFlag(
-        label="S3Bucket",
-        keys=("anonymous_access", "anonymous_actions"),
-        needs="POLICY_STATEMENT",
-        condition="""NOT coalesce(x.restrict_public_buckets, false) AND EXISTS {
-            MATCH (x)-[:POLICY_STATEMENT]->(s)
-            WHERE s.effect = 'Allow' AND s.condition IS NULL AND s.principal CONTAINS '"*"'
-        }""",
-        reason="a policy that allows anyone",
-        remedy="Use the saved query s3__public_buckets, which reads the policies.",
-    ),
-    # It looks only for exactly 0.0.0.0/0, and stores a rule from ::/0 with no source.
-    MissedFlag(
-        label="EC2Instance",
-        keys=("exposed_internet",),
-        needs="MEMBER_OF_IP_RULE",
-        condition="""coalesce(x.publicipaddress, x.ipv6address) IS NOT NULL AND EXISTS {
-            MATCH (x)-[:MEMBER_OF_EC2_SECURITY_GROUP|NETWORK_INTERFACE*1..2]->(g)
-            <-[:MEMBER_OF_EC2_SECURITY_GROUP]-(r)
-            WHERE (r:IpPermissionInbound OR r:AWSIpPermissionInbound) AND (
-                EXISTS { MATCH (r)<-[:MEMBER_OF_IP_RULE]-(s) WHERE s.id ENDS WITH '/1' }
-                OR NOT (EXISTS { MATCH (r)<-[:MEMBER_OF_IP_RULE]-() }
-                    OR EXISTS { MATCH (g)-[:ALLOWS_TRAFFIC_FROM]->() })
-            )
-        }""",
-        reason="an inbound rule that may be open to the internet",
-        remedy="Use the saved query ec2__exposed_instances, which reads the rules.",
-    ),
-]
 
 
 def is_identifier(value: object) -> bool:
@@ -109,13 +64,3 @@ def absence_means_no(field: Field, graph: Inspector) -> bool:
     only_true = all(p.types == ["boolean"] and p.values == [True] for p in found)
     is_whole = all(profile.examined >= profile.count for profile in graph.profiles(field.owner))
     return is_whole and only_true and _FEWEST_MARKED <= marked < examined / 4
-
-
-def missed_flag(field: Field, graph: Inspector) -> MissedFlag | None:
-    """Return how to tell where Cartography has left out a flag that a node may deserve."""
-    for known in _MISSED_FLAGS:
-        is_that_label = any(name.endswith(known.label) for name in field.owner.names)
-        is_possible = known.needs in graph.schema.relationship_types
-        if is_that_label and field.key in known.keys and is_possible:
-            return known
-    return None

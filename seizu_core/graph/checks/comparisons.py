@@ -42,7 +42,7 @@ async def type_mismatches(usage: GraphUsage, graph: Inspector) -> AsyncIterator[
 
 def dropped_nulls(usage: GraphUsage, graph: Inspector) -> Iterator[QueryWarning]:
     tests = (comparison for comparison in usage.comparisons if comparison.filters)
-    fields = {c.field.source: c.field for c in tests if asks_for_the_rest(c)}
+    fields = {c.field.source: c.field for c in tests if _asks_for_the_rest(c)}
     for field in fields.values():
         unplaced = field.owner.is_open and not graph.labels_via(field.owner)
         if field.key in usage.null_tested or unplaced or not graph.properties(field):
@@ -60,7 +60,7 @@ def dropped_nulls(usage: GraphUsage, graph: Inspector) -> Iterator[QueryWarning]
             )
 
 
-def asks_for_the_rest(comparison: Comparison) -> bool:
+def _asks_for_the_rest(comparison: Comparison) -> bool:
     """Return True for `<>`, NOT and `= false`, which read as "the others" but drop nulls."""
     is_negative = comparison.negated or comparison.operator == "<>" or comparison.value is False
     return is_negative and not comparison.field.has_default

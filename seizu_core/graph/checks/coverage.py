@@ -53,10 +53,7 @@ async def _missing_values(query: CheckedQuery) -> AsyncIterator[Gap]:
         owner = query.entity(missing.element)
         among = await examined(owner, scope_of(missing.element, query), query)
         clause = _clause(missing, query.noun(missing.element), among)
-        if missing.flag:
-            yield Gap(f"{clause}, but {missing.flag.reason}", missing.flag.remedy)
-        else:
-            yield Gap(clause, _remedy(missing, query))
+        yield Gap(clause, _remedy(missing, query))
 
 
 def _clause(missing: MissingValues, noun: str, among: int | None) -> str:

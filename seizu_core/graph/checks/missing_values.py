@@ -10,16 +10,13 @@ from msgspec import Struct
 
 from seizu_core.graph.checks.absence import (
     COUNTERPARTS,
-    MissedFlag,
     absence_means_no,
     is_identifier,
     is_identifying,
     is_last_use,
-    missed_flag,
     says_unset,
 )
 from seizu_core.graph.checks.checked_query import CheckedQuery
-from seizu_core.graph.checks.comparisons import asks_for_the_rest
 from seizu_core.graph.checks.conditions import Test, tests_of
 from seizu_core.graph.checks.inspector import Inspector
 from seizu_core.graph.checks.lineage import Read, unique
@@ -41,8 +38,6 @@ class MissingValues(Struct, frozen=True, eq=False):
     key: str
     count: int | None
     """This is None if they could not be counted."""
-    flag: MissedFlag | None = None
-    """This is set if absence would mean "no", but other data says these may deserve the flag."""
 
 
 async def missing_values_that_hide(query: CheckedQuery) -> list[MissingValues]:
@@ -78,8 +73,6 @@ def _hides(read: Read, test: Test, query: CheckedQuery) -> bool:
     if is_last_use(read.key):
         # What was never used was not used lately, but it has been idle for long.
         return not (read.fallbacks or _asks_for_recent(read, test, query))
-    if test.asks_for_presence and missed_flag(field, query.graph):
-        return True
     values = [query.constant(part) for part in getattr(test.expression, "operands", [])]
     if absence_means_no(field, query.graph):
         is_of_unset = test.operator == "=" and test.is_positive and any(map(says_unset, values))
@@ -133,7 +126,6 @@ def _loosened(element: Element, keys: list[str], query: CheckedQuery) -> list[Te
 def _inline_hides(element: Element, key: str, given: Expression, query: CheckedQuery) -> bool:
     field, value, graph = query.field(element, key), query.constant(given), query.graph
     is_answer = is_identifying(field.key) or is_identifier(value) or absence_means_no(field, graph)
-    is_answer = is_answer and not missed_flag(field, graph)
     return _may_be_missing(field, graph) and (says_unset(value) or not is_answer)
 
 
@@ -142,15 +134,10 @@ async def _count(
 ) -> list[MissingValues]:
     prefix, entity = writer.prefix_for(element), query.entity(element)
     kind = "labels(x)" if entity.is_node else "[type(x)]"
-    due = {
-        key: None if _asks_for_absence(key, query) else missed_flag(Field(entity, key), query.graph)
-        for key in keys
-    }
     ours = _OURS if "AWSAccount" in entity.names else ""
     counts = ", ".join(
-        f"count(CASE WHEN x.{quote_name(key)} IS NULL AND {flag.condition if flag else 'true'} "
-        f"THEN 1 END) AS missing_{index}"
-        for index, (key, flag) in enumerate(due.items())
+        f"count(CASE WHEN x.{quote_name(key)} IS NULL THEN 1 END) AS missing_{index}"
+        for index, key in enumerate(keys)
     )
     rows = await query.probe(
         # The variable is a list if it is part of a repeated pattern.
@@ -165,12 +152,8 @@ async def _count(
         field = Field(entity, key)
         count = sum(row[index] for row in rows if _should_have(row[0], field, keys, query.graph))
         if count:
-            found.append(MissingValues(element, key, count, due[key]))
+            found.append(MissingValues(element, key, count))
     return found
-
-
-def _asks_for_absence(key: str, query: CheckedQuery) -> bool:
-    return any(asks_for_the_rest(each) for each in query.usage.comparisons if each.field.key == key)
 
 
 def _should_have(labels: list[str], field: Field, tested: list[str], graph: Inspector) -> bool:

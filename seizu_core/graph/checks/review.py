@@ -12,6 +12,7 @@ from seizu_core.graph.checks.inflation import inflated_aggregates
 from seizu_core.graph.checks.inspector import Inspector
 from seizu_core.graph.checks.limits import hiding_limits
 from seizu_core.graph.checks.lineage import Lineage
+from seizu_core.graph.checks.missed_flags import missed_flags
 from seizu_core.graph.checks.names import unknown_names
 from seizu_core.graph.checks.near_values import missing_values, misspelt_choices
 from seizu_core.graph.checks.optional_matches import misplaced_filters, unmatched_rows_counted
@@ -101,7 +102,7 @@ async def _warnings(
     warnings += dropped_nulls(usage, graph)
     warnings += await _gathered(unit_mismatches(query))
     if has_run:
-        warnings += await _gathered(*(check(query) for check in _WRONG_ROWS))
+        warnings += await _gathered(*(check(query) for check in _WRONG_ROWS), missed_flags(query))
     if has_run and stale_after_days:
         warnings += await _gathered(stale_aggregates(query))
     return warnings + await _gathered(stale_data(usage, rows, graph, stale_after_days))

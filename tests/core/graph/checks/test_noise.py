@@ -192,13 +192,43 @@ async def test_a_flag_that_other_data_calls_for_is_not_taken_for_a_clean_account
     )
     assert await doubts(client, "MATCH (i:EC2Instance) WHERE i.exposed_internet RETURN i") == [
         "No EC2Instance node has the property exposed_internet.",
-        "1 of 1 instance has no `exposed_internet`, but an inbound rule that may be open to the "
-        "internet",
+        "`exposed_internet` is not set on 1 instance with an inbound rule that may be open to the "
+        "internet, which changes this result. Use the saved query ec2__exposed_instances, which "
+        "reads the rules.",
     ]
     assert await doubts(client, "MATCH (u:AWSUser)-[:STS_ASSUMEROLE_ALLOW]->(:AWSRole) RETURN u")
-    assert await doubts(client, "MATCH (b:S3Bucket {anonymous_access: true}) RETURN b") == [
-        "1 of 1 bucket has no `anonymous_access`, but a policy that allows anyone"
-    ]
+    (doubt,) = await doubts(client, "MATCH (b:S3Bucket {anonymous_access: true}) RETURN b")
+    assert "1 bucket with a policy that allows anyone" in doubt
+
+
+async def test_rows_that_a_missed_flag_changes_get_a_warning(client_on):
+    everyone = "http://acs.amazonaws.com/groups/global/AllUsers"
+    client = await client_on(
+        [
+            node("by_acl", "S3Bucket ObjectStorage", anonymous_access=True, _ont_public=False),
+            node("by_policy", "S3Bucket ObjectStorage", _ont_public=True),
+            node("blocked", "S3Bucket ObjectStorage", restrict_public_buckets=True),
+            node("anyone", "S3PolicyStatement", effect="Allow", principal='"*"'),
+            node("grant", "S3Acl", uri=everyone),
+            *joined("by_policy POLICY_STATEMENT anyone", "blocked POLICY_STATEMENT anyone"),
+            *joined("grant APPLIES_TO by_acl"),
+        ]
+    )
+    misjudged = {
+        "(b:S3Bucket) WHERE b.anonymous_access = true RETURN b.id": "1 bucket with a policy",
+        "(b:S3Bucket) WHERE b.anonymous_access IS NOT NULL RETURN b.id": "with a policy",
+        "(b:S3Bucket) WHERE NOT coalesce(b.anonymous_access, false) RETURN b.id": "with a policy",
+        "(:S3Bucket {anonymous_access: true}) RETURN count(*)": "with a policy",
+        "(b:S3Bucket) RETURN sum(CASE WHEN b.anonymous_access THEN 1 END)": "with a policy",
+        "(b:ObjectStorage) WHERE b._ont_public RETURN b.id": "with an ACL",
+        "(b:S3Bucket) WHERE b.anonymous_access OR b._ont_public RETURN b.id": None,
+        "(b:S3Bucket) WHERE b.anonymous_access AND b.id <> 'by_policy' RETURN b.id": None,
+        "(b:S3Bucket) RETURN b.id, b.anonymous_access": None,
+    }
+    for query, cause in misjudged.items():
+        result = await client.query(f"MATCH {query}")
+        found = [each.message for each in result.warnings if each.code == "missed_flag"]
+        assert [cause in message for message in found] == ([True] if cause else []), query
 
 
 @pytest.mark.parametrize("text", FENCED)
