@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 
 from msgspec import Struct
 
@@ -22,6 +22,7 @@ from seizu_core.graph.cypher.cursor import UnparsedError
 from seizu_core.graph.cypher.statement import Statement
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.types.results import Evidence
+from seizu_core.util.caching import cached
 from seizu_core.util.text import plural
 
 _ROWS_READ = 100
@@ -37,17 +38,17 @@ class Reads(Struct, frozen=True, dict=True):
     evidence: Sequence[Evidence]
     schema: GraphSchema
 
-    @cached_property
+    @cached
     def asked_for(self) -> str:
         """Return the queries and their values, in lower case."""
         return held_text([_request(each) for each in self.evidence])
 
-    @cached_property
+    @cached
     def subject(self) -> Subject:
         subjects = (Subject.of(" ".join(self._about(each))) for each in self.evidence)
         return reduce(Subject.__or__, subjects, Subject())
 
-    @cached_property
+    @cached
     def is_opaque(self) -> bool:
         """Return True if it may be about anything, as a program or a query with no label may."""
         return any(
@@ -65,7 +66,7 @@ class Reads(Struct, frozen=True, dict=True):
     def covers_kind(self, kind: str) -> bool:
         return self.is_opaque or self.subject.covers_kind(kind)
 
-    @cached_property
+    @cached
     def in_graph(self) -> Subject:
         return Subject.of(" ".join(self.schema.labels))
 

@@ -1,7 +1,6 @@
 """Look up the skills of the enabled plugins, and decide which of them a caller can follow."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from seizu_core.access.permissions import PERMISSIONS
 from seizu_core.plugins.installed import PLUGIN_RECORD_KINDS, Plugins
@@ -10,6 +9,7 @@ from seizu_core.settings import Settings
 from seizu_core.store.database import Database
 from seizu_core.tools.registry import Toolbox, group_of
 from seizu_core.tools.services import Services
+from seizu_core.util.caching import cached
 from seizu_core.util.errors import NotFoundError
 from seizu_core.util.search_index import SearchIndex
 from seizu_core.util.text import closest, did_you_mean, shorten
@@ -60,7 +60,7 @@ class SkillLibrary:
     def search(self, text: str, limit: int) -> list[Skill]:
         return [self._skills[id_][0] for id_ in self._index.search(text, limit)]
 
-    @cached_property
+    @cached
     def _index(self) -> SearchIndex:
         wording = {s.id: ([s.title, *s.triggers], s.aliases, s.description) for s in self}
         return SearchIndex(wording, self._cache / "skill-terms.json")

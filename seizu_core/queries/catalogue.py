@@ -1,7 +1,6 @@
 """The catalogue lists and searches the enabled saved queries, of plugins and of users."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from seizu_core.queries.toolsets import Toolsets
 from seizu_core.settings import Settings
 from seizu_core.store.database import Database
 from seizu_core.tools.services import Services
+from seizu_core.util.caching import cached
 from seizu_core.util.errors import NotFoundError
 from seizu_core.util.search_index import SearchIndex
 from seizu_core.util.text import closest, did_you_mean, shorten
@@ -44,7 +44,7 @@ class Catalogue:
     def search(self, text: str, limit: int) -> list[SavedQuery]:
         return [self.get(name) for name in self.index.search(text, limit)]
 
-    @cached_property
+    @cached
     def index(self) -> SearchIndex:
         wording = {
             id_: ([b["name"], *b.get("examples", ())], b.get("keywords", []), b["description"])

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any, Self
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ from seizu_core.analysis.saved_queries.query_run import QueryRun
 from seizu_core.findings.owners import read_owners
 from seizu_core.questions.vocabulary import Kind, data, kinds, tests
 from seizu_core.tools.context import ToolContext
+from seizu_core.util.caching import cached
 
 _SEPARATORS = re.compile(r"[-_./:@ ]+")
 # These repeat the names of what they belong to, so a part of a name does not mean them.
@@ -126,7 +126,7 @@ class Directory:
         starts, ends = ({each.id: each for each in self.of_kind(kind)} for kind in (start, end))
         return [(starts[a], ends[b]) for a, b in pairs if a in starts and b in ends]
 
-    @cached_property
+    @cached
     def _by_text(self) -> dict[str, list[Thing]]:
         found = defaultdict(list)
         # A root user has the name of its account, which is a place and not a thing.
@@ -135,7 +135,7 @@ class Directory:
                 found[text].append(thing)
         return dict(found)
 
-    @cached_property
+    @cached
     def _joined_names(self) -> list[tuple[str, Thing]]:
         things = self.things.values()
         return [(joined(t.name), t) for t in things if t.kind not in _WHOLE_NAMES_ONLY]

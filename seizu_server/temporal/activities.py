@@ -1,6 +1,7 @@
 """Defines the activities that a worker runs for Temporal."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from seizu_server.temporal.step_runner import TemporalStepRunner
 from seizu_server.temporal.workflows import StepInput
 
 T = TypeVar("T")
+_BEATS_PER_TIMEOUT = 3
 
 
 class WorkerActivities:
@@ -79,17 +81,17 @@ class WorkerActivities:
 
 
 @asynccontextmanager
-async def heartbeating(seconds: float = 5) -> AsyncIterator[None]:
+async def heartbeating(seconds: float = math.inf) -> AsyncIterator[None]:
     """Send heartbeats during the block, and keep any error's text out of Temporal's history."""
 
     timeout = activity.info().heartbeat_timeout
-    # Each costs time, though the worker sends no more of them than it needs to.
-    pause = min(seconds, timeout.total_seconds() / 12) if timeout else seconds
+    # Temporal stores each one, so a short activity sends none.
+    pause = min(seconds, timeout.total_seconds() / _BEATS_PER_TIMEOUT) if timeout else seconds
 
     async def beat() -> None:
         while True:
-            activity.heartbeat()
             await asyncio.sleep(pause)
+            activity.heartbeat()
 
     beating = asyncio.create_task(beat())
     try:

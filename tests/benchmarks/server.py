@@ -25,6 +25,7 @@ MOST_P95_MS = {50: 100, 200: 250}
 WARM_TURNS, TURNS, AT_ONCE = 400, 2000, 10
 MOST_GROWTH = 1.1
 ROOMY = {"seizu_max_turns_per_user": 500, "seizu_requests_per_minute": 10**7}
+LONG_ANSWER = "\n".join(f"- `bucket-{n}` has {n} open ports [E1:{n % 99 + 1}]." for n in range(999))
 STREAMING = set()
 STARTS = []
 """When the model began each stream, and how many it was then sending."""
@@ -125,9 +126,9 @@ class Turns:
     def __init__(self, http, url, sent_to=None):
         self._http, self._url, self._sent_to = http, url, sent_to or url
 
-    async def ask(self, message):
+    async def ask(self, message, **more):
         """The delay of each delta, from the model to here. It checks their order and the ids."""
-        body = {"idempotency_key": secrets.token_hex(8), "message": message}
+        body = {"idempotency_key": secrets.token_hex(8), "message": message, **more}
         for _ in range(3):  # A client repeats a request that gets 503.
             if (sent := await self._http.post(self._sent_to, json=body)).status_code != 503:
                 break
@@ -167,7 +168,9 @@ async def model(reader, writer):
     body = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
     last = json.loads(body)["messages"][-1]
     writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")
-    if last["role"] == "tool":
+    if b"Please list" in body and b'"tool_call_id"' in body:
+        send({"content": LONG_ANSWER})
+    elif last["role"] == "tool":
         send({"content": f"Three [{json.loads(last['content'])['evidence']}]."})
     elif "Please stream" in last["content"]:
         for barrier in GATHERING:

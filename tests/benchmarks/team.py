@@ -150,12 +150,18 @@ async def neighbours(turns, other):
         for reply in await asyncio.gather(*asked):
             assert "timeout" in reply.json()["error"]["code"], reply.text
 
+    async def long_answers():
+        end, piped = time.perf_counter() + SECONDS / 2, content[: 10**6].decode()
+        while time.perf_counter() < end:
+            await Turns(other, "/chat/turns").ask("Please list these", context=piped)
+
     quiet, is_met = await _slowest_turn(turns, asyncio.sleep(SECONDS)), True
     print(f"Another user's slowest turn: {quiet * 1000:.0f} ms on a quiet server")
     for name, load in (
         ("a 10 MB upload", upload),
         ("searches of it for 200 words", search),
         ("three slow queries", slow_queries),
+        ("long answers about 1 MB of input", long_answers),
     ):
         slowest = await _slowest_turn(turns, load())
         print(f"  beside {name}: {slowest / quiet:.1f} × (target {MOST_SLOWDOWN})")

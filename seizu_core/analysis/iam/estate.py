@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -11,6 +10,7 @@ from seizu_core.analysis.answers import ANYONE, AwsEntity
 from seizu_core.analysis.iam.arns import account_of, is_account_id, last_name, root_arn
 from seizu_core.analysis.iam.patterns import OTHER
 from seizu_core.analysis.iam.policy import Policy, PolicyStatement
+from seizu_core.util.caching import cached
 
 UNKNOWN_ACCOUNT = "unknown"
 _FEDERATED_ACTIONS = {"saml": "sts:AssumeRoleWithSAML", "oidc": "sts:AssumeRoleWithWebIdentity"}
@@ -148,7 +148,7 @@ class Estate(Struct, dict=True):
                 return self.principals[role.arn]
         return Principal(f"arn:{self.partition}:iam::{account}:role/{name}", name, "role", account)
 
-    @cached_property
+    @cached
     def _by_kind(self) -> dict[tuple[str, str | None], list[Resource]]:
         found: defaultdict[tuple[str, str | None], list[Resource]] = defaultdict(list)
         for _, resource in sorted(self.resources.items()):

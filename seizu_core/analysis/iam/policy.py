@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from seizu_core.analysis.iam.arns import account_of, is_account_id
 from seizu_core.analysis.iam.conditions import Condition, MalformedError, parse_conditions
 from seizu_core.analysis.iam.truth import MAYBE, NO, UNKNOWN, YES, Truth, truth_of
 from seizu_core.analysis.iam.variables import Lookup, resolve, variable_keys
+from seizu_core.util.caching import cached
 
 PolicyKind: TypeAlias = Literal["identity", "resource", "trust", "acl"]
 
@@ -137,7 +137,7 @@ class Policy:
             self._by_action[action] = found
         return found
 
-    @cached_property
+    @cached
     def _parsed(self) -> tuple[tuple[PolicyStatement, ...], str]:
         if self._document is None:
             return (), f"the graph has no statements for the policy {self.name} ({self.id})"

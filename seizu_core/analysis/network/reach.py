@@ -1,7 +1,6 @@
 """This module works out, once, everything that the internet reaches in a graph."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -19,6 +18,7 @@ from seizu_core.analysis.network.ranges import Ranges
 from seizu_core.analysis.network.results import Asset, Exposure, Kind, NetworkGap
 from seizu_core.analysis.network.sharing import SharedAssets, load_shared
 from seizu_core.types.results import Coverage
+from seizu_core.util.caching import cached
 
 _NO_GROUPS = "a public address, and security groups that were not synced"
 _LABELS: dict[Kind, list[str]] = {
@@ -169,7 +169,7 @@ class Network:
             and (account in (None, gap.account) or not gap.account)
         ]
 
-    @cached_property
+    @cached
     def _exposures(self) -> list[Exposure]:
         known = Openings()
         found = list(self._shared.exposures)
@@ -181,7 +181,7 @@ class Network:
             found += balanced_exposures(balancer, by_resource, known)
         return sorted(found, key=_order)
 
-    @cached_property
+    @cached
     def _gaps(self) -> list[NetworkGap]:
         return [*self._loaded_gaps, *self._host_gaps(), *self._load_balancer_gaps()]
 
@@ -203,7 +203,7 @@ class Network:
                 problem = "targets, but no recorded listener"
                 yield NetworkGap.about(balancer.resource, problem, "ec2:load_balancer_v2")
 
-    @cached_property
+    @cached
     def _open_rules(self) -> list[Opening]:
         interfaces = [interface for host in self._hosts for interface in host.interfaces]
         interfaces += [balancer.interface for balancer in self._balancers.found]

@@ -1,6 +1,6 @@
 """This module reads the techniques of privilege escalation from the YAML file beside it."""
 
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import yaml
 from msgspec import Struct
 
 from seizu_core.analysis.iam.catalog import Action, action_named
+from seizu_core.util.caching import cached
 
 ON_TARGET, ON_CHANGED = "target", "changed"
 
@@ -32,11 +33,11 @@ class Technique(Struct, frozen=True, eq=False, dict=True):
     assumes: str = ""
     label: str = ""
 
-    @cached_property
+    @cached
     def actions(self) -> list[str]:
         return list(dict.fromkeys(need.action.name for need in self.needs))
 
-    @cached_property
+    @cached
     def keys(self) -> frozenset[str]:
         """Return the actions that only an identity policy can give."""
         return frozenset(need.action.key for need in self.needs) - {"sts:assumerole"}

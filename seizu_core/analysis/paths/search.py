@@ -3,11 +3,11 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import TypeAlias
 
 from seizu_core.analysis.bulk import grouped
 from seizu_core.analysis.iam.truth import MAYBE, UNKNOWN, YES, Truth
+from seizu_core.util.caching import cached
 
 Edge: TypeAlias = tuple[Truth, int]
 """An edge says how sure a step is, and what it costs."""
@@ -68,11 +68,11 @@ class Routes:
             pending += regained
         return below
 
-    @cached_property
+    @cached
     def _into(self) -> Edges:
         return reversed_edges(self._edges)
 
-    @cached_property
+    @cached
     def _children(self) -> Mapping[str | None, list[str]]:
         return grouped((parent, node) for node, parent in self._widest.items())
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import combinations, pairwise
 from typing import Any, TypeAlias
 
@@ -13,6 +13,7 @@ from seizu_core.evidence.prose.count_phrases import UNITS, StatedCount
 from seizu_core.evidence.prose.sentences import Sentence
 from seizu_core.evidence.subjects import kinds_in, words
 from seizu_core.types.results import Evidence
+from seizu_core.util.caching import cached
 from seizu_core.util.text import compact_json
 
 Row: TypeAlias = dict[str, Any]
@@ -39,22 +40,22 @@ class Figures:
         names = {compact_json(row[0]) for each in sources for row in each.evidence.rows if row}
         return found | {len(names)}
 
-    @cached_property
+    @cached
     def is_aggregated(self) -> bool:
         return bool(_AGGREGATES.search(self.evidence.query or ""))
 
-    @cached_property
+    @cached
     def columns(self) -> dict[str, list[Any]]:
         return columns_of(self._rows)
 
-    @cached_property
+    @cached
     def all(self) -> set[int]:
         coverage = self.evidence.coverage
         examined = {coverage.examined} if coverage and coverage.examined else set()
         distinct = {_distinct(column) for column in self.columns.values()}
         return self._stated | examined | distinct | _tallies(self._rows) | _cells(self._rows)
 
-    @cached_property
+    @cached
     def wholes(self) -> set[int]:
         """Return the figures that a share may be taken of."""
         coverage = self.evidence.coverage
@@ -65,7 +66,7 @@ class Figures:
             return found | sums | _row_totals(self._rows)
         return found | groups | _tallies(self._rows)
 
-    @cached_property
+    @cached
     def weights(self) -> list[int]:
         """Return how many things each row stands for, or nothing if that cannot be told."""
         if len(self._rows) < 2:
@@ -77,7 +78,7 @@ class Figures:
         whole = (each for each in counts if len(each) == len(self._rows))
         return next((each for each in whole if coverage and sum(each) == coverage.matched), [])
 
-    @cached_property
+    @cached
     def subtotals(self) -> set[int]:
         """Return the sums of each count by each other column, and what is left of the total."""
         found: set[int] = set()
@@ -164,12 +165,12 @@ class Figures:
         is_lone = len(rows) == 1 and len(rows[0]) == 1 and _is_whole(rows[0][0])
         return int(rows[0][0]) if is_lone else len(rows)
 
-    @cached_property
+    @cached
     def _rows(self) -> list[Row]:
         """Return the rows, with a column for each property of a node or a map too."""
         return [dict(_flattened(row)) for row in self.evidence.keyed_rows]
 
-    @cached_property
+    @cached
     def _stated(self) -> set[int]:
         """Return the figures that Seizu told the model, and those in the text of a document."""
         evidence, found = self.evidence, set()
@@ -190,7 +191,7 @@ class Figures:
         said = set(re.findall(r"[a-z]+", text))
         return found | {value for value, word in enumerate(UNITS[1:13], start=1) if word in said}
 
-    @cached_property
+    @cached
     def _rows_with(self) -> dict[str, list[int]]:
         """Map each short text to the rows that hold it."""
         places = defaultdict(list)
@@ -220,7 +221,7 @@ class Figures:
         own = [name for name in named if not noun or kinds >= set(kinds_in(words(name)))]
         return {_distinct(columns[name]) for name in own}
 
-    @cached_property
+    @cached
     def _group_sizes(self) -> dict[str, list[int]]:
         counted = {name: Counter(map(repr, column)) for name, column in self.columns.items()}
         return {name: [*sizes.values()] for name, sizes in counted.items()}

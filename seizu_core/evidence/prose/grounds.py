@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence, Set
-from functools import cached_property
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from seizu_core.evidence.relevance import Reads
 from seizu_core.evidence.subjects import kinds_in, words
 from seizu_core.graph.schema.model import GraphSchema
 from seizu_core.types.results import Evidence
+from seizu_core.util.caching import cached
 from seizu_core.util.text import strings_in
 
 _ANY_THING = frozenset(
@@ -34,7 +34,7 @@ class Grounds(Struct, frozen=True, dict=True):
     has_input: bool = False
     """This is True if the user supplied text or an image, which an answer may describe."""
 
-    @cached_property
+    @cached
     def reads(self) -> Reads:
         return Reads([each for each in self.evidence if each.is_finding], self.schema)
 
@@ -43,11 +43,11 @@ class Grounds(Struct, frozen=True, dict=True):
         by_id = {each.id: each for each in evidence}
         return self._reads.setdefault(tuple(by_id), Reads([*by_id.values()], self.schema))
 
-    @cached_property
+    @cached
     def _reads(self) -> dict[tuple[str, ...], Reads]:
         return {}
 
-    @cached_property
+    @cached
     def facts(self) -> str:
         """Return the text that vouches for anything: rows, and the user's own words."""
         facts: list[object] = [*self.said]
@@ -61,7 +61,7 @@ class Grounds(Struct, frozen=True, dict=True):
                 facts += [each.query, each.params, each.arguments]
         return held_text(facts)
 
-    @cached_property
+    @cached
     def values(self) -> set[str]:
         """Return each text in the rows that were found in the graph, in lower case."""
         rows = [each.rows for each in self.evidence if each.kind in ("cypher", "analysis")]
@@ -78,7 +78,7 @@ class Grounds(Struct, frozen=True, dict=True):
         labels = self.schema.labels.items()
         return {each.count for name, each in labels if kinds & set(kinds_in(words(name))[-1:])}
 
-    @cached_property
+    @cached
     def _own_nouns(self) -> frozenset[str]:
         heads = (words(label).rpartition(" ")[2] for label in self.schema.labels)
         return _ANY_THING | {head.removesuffix("s") for head in heads if len(head) > 2}

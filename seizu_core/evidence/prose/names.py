@@ -7,13 +7,13 @@ hold, or it looks like one of them, or the sentence calls it a bucket.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from seizu_core.evidence.identifiers import IDENTIFIER, holds, reads_as_a_name
 from seizu_core.evidence.prose.grounds import Grounds
 from seizu_core.evidence.prose.phrases import any_of
 from seizu_core.evidence.prose.sentences import Sentence
 from seizu_core.evidence.subjects import Subject, kinds_in, words
+from seizu_core.util.caching import cached
 
 _MARKED = re.compile(r"`([^`\s]{3,200})`|[\"“]([^\"“”`]{3,60})[\"”]")
 _TOKEN = re.compile(r"(?<![\w@/:.-])\w[\w@/.-]{1,200}\w(?![\w:@*(-])")
@@ -149,7 +149,7 @@ class _Finder:
         is_a_term = Subject.of(name).is_known or _NO_NAMES.match(name)
         return not (is_a_term or any(holds(self._known, word) for word in name.split()))
 
-    @cached_property
+    @cached
     def _has_people(self) -> bool:
         cells = (cell for each in self._grounds.used for row in each.rows[:50] for cell in row)
         return sum(bool(re.fullmatch(_FULL_NAME, str(cell))) for cell in cells) > 1
@@ -160,7 +160,7 @@ class _Finder:
             return False
         return any(value.startswith(prefix[0]) for value in self._shaped)
 
-    @cached_property
+    @cached
     def _values(self) -> set[str]:
         """Return the texts in the rows, each as a whole."""
         return {
@@ -169,7 +169,7 @@ class _Finder:
             if 2 < len(text) <= 200 and not _NO_NAMES.fullmatch(text)
         }
 
-    @cached_property
+    @cached
     def _shaped(self) -> list[str]:
         return sorted(text for text in self._values if " " not in text)[:_MOST_COMPARED]
 

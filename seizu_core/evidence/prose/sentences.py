@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from msgspec import Struct
 
 from seizu_core.evidence.citations import CITATION, cited_in
 from seizu_core.evidence.identifiers import FENCED
 from seizu_core.evidence.prose.phrases import any_of
+from seizu_core.util.caching import cached
 
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -69,17 +69,17 @@ class Sentence(Struct, frozen=True, dict=True):
     """A table's row has each heading with its cell."""
     goes_on_an_item: bool = False
 
-    @cached_property
+    @cached
     def text(self) -> str:
         """Return it without citations and emphasis."""
         bare = re.sub(r"\*\*|^[#>\s]+", "", CITATION.sub("", self.written))
         return re.sub(r"\s+([.,;:!?])", r"\1", " ".join(bare.split()))
 
-    @cached_property
+    @cached
     def citations(self) -> list[tuple[str, int | None]]:
         return list(cited_in(self.written))
 
-    @cached_property
+    @cached
     def clauses(self) -> list["Sentence"]:
         """Split "you have no public buckets, so you should be fine", which asserts its start."""
         parts = filter(str.strip, _CLAUSE_END.split(self.written))
@@ -91,7 +91,7 @@ class Sentence(Struct, frozen=True, dict=True):
             self.text.endswith("?") or _COMMANDS.match(self.text) or _ADVISES.search(self.text)
         )
 
-    @cached_property
+    @cached
     def is_general(self) -> bool:
         """Return True if it says how things work, or supposes something."""
         return bool(_GENERAL.search(self.text))
@@ -109,7 +109,7 @@ class Sentence(Struct, frozen=True, dict=True):
     def is_negative(self) -> bool:
         return bool(_NEGATIVE.search(self.text))
 
-    @cached_property
+    @cached
     def asserts(self) -> bool:
         return not (self.is_advice or self.is_general or self.abstains)
 

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
 
 from seizu_core.graph.cypher.lexer import quote_name
 from seizu_core.graph.schema.model import GraphSchema, LabelProfile
+from seizu_core.util.caching import cached
 from seizu_core.util.masking import Masker
 from seizu_core.util.text import age, compact_json
 
@@ -72,7 +72,7 @@ class SchemaText:
         count_of = self._schema.count_of
         return min(labels, key=lambda n: (n not in near, count_of(n), -len(n)), default="")
 
-    @cached_property
+    @cached
     def _neighbours(self) -> dict[str, Counter[tuple[str, str, tuple[str, ...]]]]:
         """Count each label's hops by direction, type and the labels at the far end."""
         found: defaultdict[str, Counter[tuple[str, str, tuple[str, ...]]]] = defaultdict(Counter)

@@ -6,11 +6,11 @@ Cartography puts several labels on a node: its own (`AWSS3Bucket`), an old name 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from seizu_core.graph.schema.model import GraphSchema, LabelProfile
 from seizu_core.graph.schema.ontology import LabelEntry, ontology
+from seizu_core.util.caching import cached
 
 _BOOKKEEPING = ("_module_", "_sub_resource_")
 _HUB_KINDS = frozenset({"Tenant", "Tag"})
@@ -67,7 +67,7 @@ class SchemaMap:
         is_shared = label in self.members and label in (*ontology().kinds, "Dependency")
         return entry.provider if entry and not is_shared else ""
 
-    @cached_property
+    @cached
     def kinds(self) -> dict[str, set[str]]:
         """Return every name for each label's nodes, even one that this graph does not use."""
         found = {label: {label, *self.carried.get(label, ())} for label in self.labels}
@@ -75,14 +75,14 @@ class SchemaMap:
             found[label].update(self.entries[label].kinds.split(), [_current_name(label)])
         return found
 
-    @cached_property
+    @cached
     def hubs(self) -> set[str]:
         """Return the accounts and tags, which are next to everything and so join nothing."""
         owners = Counter(link.start for link in self.links if link.type == CONTAINMENT)
         named = {label for label, kinds in self.kinds.items() if kinds & _HUB_KINDS}
         return named | {label for label, count in owners.items() if count > 3}
 
-    @cached_property
+    @cached
     def links(self) -> list[Link]:
         """Return the relationship patterns between sorts."""
         found = (
@@ -91,7 +91,7 @@ class SchemaMap:
         )
         return list(dict.fromkeys(found))
 
-    @cached_property
+    @cached
     def links_of(self) -> defaultdict[str, list[Link]]:
         found: defaultdict[str, list[Link]] = defaultdict(list)
         for link in self.links:
@@ -99,7 +99,7 @@ class SchemaMap:
                 found[label].append(link)
         return found
 
-    @cached_property
+    @cached
     def neighbours(self) -> dict[str, set[str]]:
         """Return the sorts next to each label, less what an account merely holds."""
         return {
@@ -112,7 +112,7 @@ class SchemaMap:
             for label in self.labels
         }
 
-    @cached_property
+    @cached
     def keys(self) -> dict[str, list[str]]:
         """Return each label's properties that are worth describing."""
         return {label: self._keys(label) for label in self.labels}

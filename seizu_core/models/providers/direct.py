@@ -19,6 +19,7 @@ from seizu_core.models.providers.formats import formats_for
 from seizu_core.models.providers.negotiation import Negotiation, Refusals
 from seizu_core.models.providers.ollama import ollama_root
 from seizu_core.models.providers.registry import PROVIDERS
+from seizu_core.models.providers.stream_reading import pieces_of, read_to_end
 from seizu_core.models.providers.wire import Json, WireFormat, json_object
 from seizu_core.util.errors import ModelError, SettingsError
 from seizu_core.util.version import VERSION
@@ -84,10 +85,14 @@ class DirectModel:
     async def stream(self, request: ModelRequest) -> AsyncGenerator[Delta, None]:
         negotiation = Negotiation(request, self._formats, self._refusals)
         try:
-            async with aclosing(await self._send(negotiation)) as response:
+            async with (
+                aclosing(await self._send(negotiation)) as response,
+                aclosing(pieces_of(response)) as pieces,
+            ):
                 yield negotiation.wire.accepted
-                async for delta in self._deltas(response, negotiation.format):
+                async for delta in self._deltas(pieces, negotiation.format):
                     yield delta
+                await read_to_end(pieces)
         except httpx2.HTTPError as error:
             raise self._failed(error) from None
 
@@ -114,14 +119,14 @@ class DirectModel:
             if not negotiation.try_another(response.status_code, text, failure):
                 raise failure
 
-    async def _deltas(self, response: httpx2.Response, spoken: WireFormat) -> AsyncIterator[Delta]:
+    async def _deltas(self, body: AsyncIterator[bytes], spoken: WireFormat) -> AsyncIterator[Delta]:
         decoder, has_finished = spoken.decoder(), False
         unreadable = ModelError(
             f"The provider of {self.name} did not answer in {spoken.title}.",
             hint="Check CHAT_LLM_MODEL and CHAT_LLM_BASE_URL, which usually ends in /v1.",
         )
         events = json_lines_in if spoken.name == "ollama" else events_in
-        async for event in events(response.aiter_bytes()):
+        async for event in events(body):
             text = event.data.decode(errors="replace").removeprefix("\ufeff")
             if text.strip() == "[DONE]":
                 if not has_finished and spoken.name == "chat":

@@ -10,7 +10,7 @@ import pytest
 
 from seizu_core.models.facts import facts_about
 from seizu_core.util.errors import SettingsError
-from tests.support.asking import KEY, PUBLIC, both_wires, model_settings, querying
+from tests.support.asking import KEY, PUBLIC, both_wires, model_settings, querying, querying_anew
 from tests.support.fake_provider import Failure, FakeProvider, Reply
 
 
@@ -204,3 +204,11 @@ async def test_a_turn_that_ends_leaves_another_ones_stream_open(provider, wire, 
         if event.type == "text":
             quick = quick or await client.ask("A short one?").result()
     assert (quick.answer, event.result.answer.split()) == ("Quick.", ["Word"] * 100)
+
+
+@both_wires
+async def test_the_calls_of_a_turn_share_a_connection(ask, provider):
+    provider.script(*[querying_anew] * 3, Reply("Three [E1]."))
+    await ask()
+    # On a busy machine, the end of a body may come too late for one of them.
+    assert len(provider.clients) < len(provider.requests)

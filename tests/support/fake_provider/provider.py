@@ -75,6 +75,7 @@ class FakeProvider:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.stalled = self._server.stalled
         self.hung_up = self._server.hung_up
+        self.clients = self._server.clients
 
     def __enter__(self) -> Self:
         return self

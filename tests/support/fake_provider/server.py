@@ -27,6 +27,7 @@ class Server(ThreadingHTTPServer):
         self.closing = threading.Event()
         self.tls: ssl.SSLContext | None = None  # for the hosts that it stands in for as a proxy
         self.connections: set[socket.socket] = set()
+        self.clients: list[object] = []  # the address of every connection so far
         threading.Thread(target=self.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
 
     def close(self) -> None:
@@ -50,6 +51,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self) -> None:
         self.server.connections.add(self.connection)
+        self.server.clients.append(self.client_address)
         try:
             super().handle()
         finally:
