@@ -19,6 +19,10 @@ _OTHERS_CHARS = 400
 _MOST_FOR_A_TASK = 3
 _MOST_WORDS = 0.7
 _CLAUSE_START = re.compile(r"(?:^|[.,;?] |\b(?:please|you|and|then|now) )(?=([a-z]+))")
+# "Make a list of users" asks for an answer, and for no change.
+_FOR_AN_ANSWER = re.compile(
+    r"\b(?:make|create|build|write)(?: me| us)? an? (?:\w+ )?(?:list|table|summary|inventory)\b"
+)
 _TO_CHANGE = frozenset(
     """make create save add delete remove rename change edit update schedule run send email post
     notify alert publish share pin copy restore enable disable turn set write build grant""".split()
@@ -37,7 +41,7 @@ def skills_to_list(
     """Return the skills that fit the question, and whose data the graph has."""
     asked = _terms(without_identifiers(question))
     # One shared word is enough for a request to do something, and for a skill of the user's own.
-    verbs = set(_CLAUSE_START.findall(question[:4000].lower()))
+    verbs = set(_CLAUSE_START.findall(_FOR_AN_ANSWER.sub("", question[:4000].lower())))
     is_a_task = bool(verbs & (_TO_CHANGE | _TO_INVESTIGATE))
     is_lenient = is_a_task or not all(map(library.is_bundled, library))
     found = library.search(question, 2 * MAX_LISTED) if is_lenient else []
