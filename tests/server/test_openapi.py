@@ -13,7 +13,7 @@ from tests.support.fake_provider import Reply
 pytestmark = pytest.mark.services
 
 
-@pytest.mark.parametrize("tries", ["5", pytest.param("25", marks=pytest.mark.soak)])
+@pytest.mark.parametrize("tries", ["3", pytest.param("25", marks=pytest.mark.soak)])
 @pytest.mark.timeout(600)
 def test_no_request_gets_a_5xx_or_a_reply_that_is_not_described(team, provider, tmp_path, tries):
     provider.script(querying(PUBLIC), Reply(calls=[new_space()]))

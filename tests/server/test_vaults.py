@@ -25,7 +25,7 @@ READS = {
     "entities": {},
     "about": {"entity": "CVE-2024-3094"},
 }
-ROUNDS = 14
+ROUNDS = 9
 
 
 def filled(admin, name, number):

@@ -31,6 +31,7 @@ _LONG_VARIANTS = (
     "test_with_the_authorization_details_every_answer_is_exact[neo4j",
     "test_the_model_is_told_the_date_where_the_user_is[team",
     "test_the_model_is_told_the_date_where_the_user_is[postgres",
+    "test_postgres_restarts_and_no_acknowledged_message_is_lost[fast",
 )
 """CI runs the other variants of these tests."""
 

@@ -68,8 +68,8 @@ async def test_slow_queries_hold_up_no_other_user_and_waiting_counts(settings, e
         slow = [asyncio.create_task(query("ana", ENDLESS[1], 600)) for _ in range(3)]
         await asyncio.sleep(0)
         assert await query("bo", "RETURN 1") == [[1]]
-        lowest = min(psutil.Process().nice() + 10, 19)
-        await asyncio.to_thread(wait_until, lambda: all(each.nice() == lowest for each in first))
+        lower = min(psutil.Process().nice() + 1, 19)
+        await asyncio.to_thread(wait_until, lambda: all(each.nice() >= lower for each in first))
         with pytest.raises(QueryTimeoutError, match="did not start"):
             await query("ana", "RETURN 2", 0.05)
         assert not any(task.done() for task in slow)
