@@ -102,10 +102,13 @@ async def _warnings(
     warnings += dropped_nulls(usage, graph)
     warnings += await _gathered(unit_mismatches(query))
     if has_run:
-        warnings += await _gathered(*(check(query) for check in _WRONG_ROWS), missed_flags(query))
+        warnings += await _gathered(*(check(query) for check in _WRONG_ROWS))
     if has_run and stale_after_days:
         warnings += await _gathered(stale_aggregates(query))
-    return warnings + await _gathered(stale_data(usage, rows, graph, stale_after_days))
+    warnings += await _gathered(stale_data(usage, rows, graph, stale_after_days))
+    if has_run:  # It may use up the time of the checks on a large graph, so it comes last.
+        warnings += await _gathered(missed_flags(query))
+    return warnings
 
 
 def _unchecked(message: str) -> QueryWarning:
