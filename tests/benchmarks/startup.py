@@ -85,8 +85,12 @@ def run() -> bool:
         except MissingProgram as missing:
             print(f"\nNot measured on Neo4j. {missing}")
     print(f"\nTarget: each direct format at most {MOST_OF_LLM} × llm, and under {MOST_MIB} MiB.")
-    most_seconds = MOST_OF_LLM * median(llm.seconds)
-    return all(median(each.seconds) <= most_seconds and max(each.mib) < MOST_MIB for each in direct)
+    return all(_ratio(each, llm) <= MOST_OF_LLM and max(each.mib) < MOST_MIB for each in direct)
+
+
+def _ratio(contender: Contender, peer: Contender) -> float:
+    """Compare round by round, since a shared machine's speed changes between rounds."""
+    return median(own / other for own, other in zip(contender.seconds, peer.seconds, strict=True))
 
 
 def _in_each_format(provider: FakeProvider, folder: str) -> Iterator[Contender]:
@@ -113,12 +117,11 @@ def _compare(title: str, contenders: list[Contender], provider: FakeProvider, ru
     for contender in contenders * MEMORY_RUNS:
         contender.mib.append(run_once(contender, provider, watch_memory=True)[1])
     print(f"\n{title:28}{'median s':>9}{'min':>7}{'max':>7}{'ratio':>7}{'peak MiB':>10}")
-    first = median(contenders[0].seconds)
     for each in contenders:
         middle = median(each.seconds)
         print(
             f"{each.name:28}{middle:9.2f}{min(each.seconds):7.2f}{max(each.seconds):7.2f}"
-            f"{middle / first:7.2f}{max(each.mib):10.0f}"
+            f"{_ratio(each, contenders[0]):7.2f}{max(each.mib):10.0f}"
         )
 
 
