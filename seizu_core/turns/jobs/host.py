@@ -39,6 +39,7 @@ from seizu_core.util.fair_slots import working_for
 T = TypeVar("T")
 SHUT_DOWN = Remark(code="shut_down", message="The process that ran this turn was shut down.")
 FAULT = Remark(code="failure", message="Seizu hit a fault of its own. The server's log has it.")
+_LOG_POLLS_PER_LOOK = 5
 _log = logging.getLogger("seizu")
 
 
@@ -205,7 +206,9 @@ class JobHost:
 
     async def _stop_unwanted_forever(self) -> None:
         renewal = self._settings.seizu_turn_lease_seconds / RENEWALS_PER_LEASE
-        poll = min(self._settings.chat_turn_stream_latency_ms / 1000, renewal)
+        log_poll = self._settings.chat_turn_stream_latency_ms / 1000
+        # A stop is signalled, so this only makes up for a signal that was lost.
+        poll = min(_LOG_POLLS_PER_LOOK * log_poll, renewal)
         with self.signals.watching(STOP) as signal:
             while True:
                 await wait_for_signal(signal, poll)

@@ -10,7 +10,7 @@ from seizu_core.util.fair_slots import FairSlots
 _GAP_SECONDS = 0.0003
 """Starts are this far apart for each turn that is under way."""
 _PROBE_SECONDS = 0.001
-_MOST_LAG_SECONDS = 0.02
+_MOST_LAG_SECONDS = 0.01
 # Limit (server): A process that is fully busy starts a turn every {} s. The others wait.
 _LONGEST_WAIT_SECONDS = 0.5
 
