@@ -105,6 +105,7 @@ def test_documents_are_found_by_keyword_and_no_model_is_fetched(seizu, tmp_path,
 
 @pytest.mark.services
 @pytest.mark.xdist_group("neo4j")
+@pytest.mark.soak
 def test_neo4j_answers_and_a_missing_sandbox_says_what_to_do(seizu, neo4j, model_env):
     neo4j.hold(generate(), key=DEMO)
     model_env.script(

@@ -170,6 +170,7 @@ def test_temporal_is_down_and_the_same_key_gets_through_once(team, provider):
 
 
 @pytest.mark.services
+@pytest.mark.soak
 def test_a_plan_waits_for_a_temporal_that_is_restarting(team, planning):
     model = planning(step("a"), step("b"))
     model.planner = held = Withheld(Reply(json.dumps({"steps": model.plans[0]})))

@@ -25,15 +25,33 @@ _LONG_VARIANTS = (
     "test_every_saved_query_finds_what_was_planted[neo4j",
     "test_every_rule_runs_on_the_demo[neo4j",
     "test_the_authorization_details_settle_what_cartography_drops[neo4j",
-    "test_nothing_comes_from_outside_the_effective_vaults[sqlite",
+    "test_nothing_comes_from_outside_the_effective_vaults[postgres",
     "test_the_agents_calls[admin",
     "test_what_cartography_shows_is_right_and_the_rest_is_marked[neo4j",
     "test_with_the_authorization_details_every_answer_is_exact[neo4j",
     "test_the_model_is_told_the_date_where_the_user_is[team",
     "test_the_model_is_told_the_date_where_the_user_is[postgres",
     "test_postgres_restarts_and_no_acknowledged_message_is_lost[fast",
+    "test_the_agents_calls[editor-bypass",
+    "test_no_request_is_rejected[3",
+    "test_no_request_is_rejected[4",
+    "test_no_request_is_rejected[5",
+    "test_a_conversation_gives_its_events_and_is_kept[postgres",
+    "test_what_cannot_begin_raises_and_what_has_begun_ends_with_done[postgres",
+    "test_stop_ends_a_model_call_or_a_query_and_the_session_goes_on[postgres",
+    "test_a_change_waits_for_its_approval_and_is_made_once[postgres",
+    "test_the_graph_tools_and_profiles_are_the_same[postgres",
 )
 """CI runs the other variants of these tests."""
+_ALONE_IN_CI = {
+    "test_a_completion_streams_the_five_events_within_the_quota",
+    "test_a_request_is_answered_after_a_restart_and_nothing_runs_again",
+    "test_any_server_can_take_any_request",
+    "test_between_two_looks_only_what_is_asked_for_runs",
+    "test_delete_stops_the_turn_or_else_changes_nothing",
+    "test_idle_sessions_are_retired_only_on_request_and_never_in_use",
+    "test_sigterm_gives_running_turns_their_time",
+}
 
 
 def _is_slow(item):
@@ -45,9 +63,10 @@ def _is_slow(item):
 
 
 def _is_a_long_variant(item):
-    """A test that takes `deployment` runs in CI with PostgreSQL and Temporal, and alone in soak."""
+    """A test that takes `deployment` runs on one kind in CI, and on the other in soak."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    return item.name.startswith(_LONG_VARIANTS) or parameters.get("deployment") == "alone"
+    in_soak = "team" if item.originalname in _ALONE_IN_CI else "alone"
+    return item.name.startswith(_LONG_VARIANTS) or parameters.get("deployment") == in_soak
 
 
 @pytest.hookimpl(tryfirst=True)
