@@ -77,7 +77,11 @@ async def missed_flags(query: CheckedQuery) -> AsyncIterator[QueryWarning]:
     for element, flag, key in _flags_read(query):
         if not (edits := _as_if_set(element, key, query)):
             continue
-        if not (ids := await _deserving(element, flag, key, query)):
+        ids = await _deserving(element, flag, key, query)
+        if ids is None and query.says_none:
+            message = f"`{key}` may not be set where there is {flag.reason}. {flag.remedy}"
+            yield QueryWarning(code="missed_flag", message=message)
+        if not ids:
             continue
         with_ids = replace(query, params={**query.params, "seizu_ids": ids})
         if await with_ids.is_changed_by(ProbeWriter(query, edits).whole()) is not False:
@@ -102,13 +106,14 @@ def _label(element: Element, flag: _MissedFlag, query: CheckedQuery) -> str:
 
 async def _deserving(
     element: Element, flag: _MissedFlag, key: str, query: CheckedQuery
-) -> list[object]:
-    """Return the ids of all the graph's nodes that lack the flag and may deserve it."""
+) -> list[object] | None:
+    """Return the ids of the nodes that lack the flag and may deserve it, or None on failure."""
     probe = (
         f"MATCH (x:{quote_name(_label(element, flag, query))}) {flag.pattern} "
         f"AND coalesce(x.{quote_name(key)}, false) = false RETURN DISTINCT x.id"
     )
-    return [id_ for (id_,) in await query.graph.remembered(probe, _MOST_NODES) or ()]
+    rows = await query.graph.remembered(probe, _MOST_NODES)
+    return None if rows is None else [id_ for (id_,) in rows]
 
 
 def _as_if_set(element: Element, key: str, query: CheckedQuery) -> list[TextEdit]:

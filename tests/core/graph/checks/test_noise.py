@@ -201,6 +201,19 @@ async def test_a_flag_that_other_data_calls_for_is_not_taken_for_a_clean_account
     assert "1 bucket with a policy that allows anyone" in doubt
 
 
+async def test_a_flag_that_could_not_be_checked_leaves_an_empty_result_in_doubt(client_on):
+    client = await client_on(
+        [
+            node("site", "S3Bucket", anonymous_access=True),
+            node("odd", "S3Bucket", restrict_public_buckets="text, which fails the probe"),
+            node("anyone", "S3PolicyStatement", effect="Allow", principal='"*"'),
+            *joined("odd POLICY_STATEMENT anyone"),
+        ]
+    )
+    query = "MATCH (b:S3Bucket) WHERE b.anonymous_access AND b.id = 'odd' RETURN b.id"
+    assert any("may not be set" in doubt for doubt in await doubts(client, query))
+
+
 async def test_rows_that_a_missed_flag_changes_get_a_warning(client_on):
     everyone = "http://acs.amazonaws.com/groups/global/AllUsers"
     client = await client_on(
