@@ -28,8 +28,11 @@ class Organisations:
         """Return one of the user's organisations by id or name, or raise NotFoundError."""
         return pick(self.of(user_id), reference, "organisation", "orgs")
 
+    def is_member(self, user_id: str, org_id: str) -> bool:
+        return org_id == DEFAULT_ORG or any(org.id == org_id for org in self.of(user_id))
+
     def require_member(self, user_id: str, org_id: str) -> None:
-        if org_id != DEFAULT_ORG and all(org.id != org_id for org in self.of(user_id)):
+        if not self.is_member(user_id, org_id):
             raise PermissionDeniedError("The user who began this has left its organisation.")
 
     def turns_this_month(self, org_id: str) -> int:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from seizu_core.access.audit import AuditLog
 from seizu_core.access.organisations import Organisations
-from seizu_core.access.permissions import DEFAULT_ORG, Actor
+from seizu_core.access.permissions import Actor
 from seizu_core.access.users import limited_to_role, require_unrevoked
 from seizu_core.agent.transcript import waits_for
 from seizu_core.graph.rows import RowLimits
@@ -64,12 +64,10 @@ def open_session(scope: UserScope, session_id: str) -> Session:
             f"Session {session.id} is the record of a scheduled run, and is read-only.",
             hint="Start a new session.",
         )
-    if session.org_id != DEFAULT_ORG:
-        own = Organisations(scope.database).of(scope.actor().id)
-        if all(org.id != session.org_id for org in own):
-            raise PermissionDeniedError(
-                f"You have left the organisation of session {session.id}.", hint="Start a new one."
-            )
+    if not Organisations(scope.database).is_member(scope.actor().id, session.org_id):
+        raise PermissionDeniedError(
+            f"You have left the organisation of session {session.id}.", hint="Start a new one."
+        )
     return session
 
 

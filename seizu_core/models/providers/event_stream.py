@@ -29,8 +29,9 @@ async def events_in(pieces: AsyncIterator[bytes]) -> AsyncIterator[StreamEvent]:
     async for line in _lines(pieces):
         field, _, value = line.removeprefix(_BYTE_ORDER_MARK).partition(b":")
         if field in (b"data", b"error"):
-            # llama.cpp has sent its failures in a field of its own.
-            name, is_stream = field if field == b"error" else name, True
+            is_stream = True
+            if field == b"error":  # llama.cpp has sent its failures in a field of its own.
+                name = field
             data += value + b"\n"
             _check_size(data)
         elif field == b"event":
