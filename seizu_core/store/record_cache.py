@@ -1,7 +1,8 @@
 """Keep the records that a server reads again and again, such as users, roles and profiles.
 
 Each kind of record has a counter that every change raises, so one query checks the whole cache.
-The cache is used only inside `viewing_records`, and never under a lock.
+The cache is used only inside `viewing_records`, and never under a lock. A view never goes back in
+time: once a read from the database has shown a change, so does every later read.
 """
 
 import math
@@ -16,6 +17,7 @@ COUNTER_PREFIX = "records:"
 _LONGEST_UNCHECKED_SECONDS = 1
 _MOST_CHARS = 32_000_000
 _CHARS_OF_A_ROW = 500
+_COUNTER = "SELECT value FROM counters WHERE name = ?"
 _COUNTERS = (
     "SELECT name, value FROM counters WHERE name > ? AND name < ?",
     COUNTER_PREFIX,
@@ -59,16 +61,26 @@ class RecordCache:
     def rows(self, kind: str, sql: str, *params: object) -> Rows:
         """Return the rows of a query about one kind of record. The caller must not change them."""
         if (view := _VIEW.get()) is None:
-            return self._rows_of((sql, *params))[0]
+            return self.fresh_rows(kind, sql, *params)
         counter = self._counters(view).get(COUNTER_PREFIX + kind, 0)
         view.seen.setdefault(kind, counter)
         if (rows := self._kept.get(key := (counter, sql, *params))) is None:
-            (rows,) = self._rows_of((sql, *params))
+            rows = self.fresh_rows(kind, sql, *params)
             self._chars += _CHARS_OF_A_ROW * (len(rows) + 1)
             self._chars += sum(len(row.get("body", "")) for row in rows)
             if self._chars > _MOST_CHARS:
                 self._kept, self._chars = {}, 0
             self._kept[key] = rows
+        return rows
+
+    def fresh_rows(self, kind: str, sql: str, *params: object) -> Rows:
+        """Return the rows from the database. If they are ahead of the cache, it catches up."""
+        if _VIEW.get() is None:
+            return self._rows_of((sql, *params))[0]
+        name = COUNTER_PREFIX + kind
+        rows, counters = self._rows_of((sql, *params), (_COUNTER, name))
+        if counters and counters[0]["value"] > self._checked[1].get(name, 0):
+            self.note_change()
         return rows
 
     def check_along_with(self, *queries: tuple[object, ...]) -> list[Rows]:

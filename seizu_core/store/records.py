@@ -184,7 +184,7 @@ def _save(database: Database, write: Write, author: str) -> None:
 def _rows(database: Database, kind: str, sql: str, *params: object) -> Rows:
     """Run a query whose first parameter is the kind. Under a lock it never comes from the cache."""
     if database.holds_lock:
-        return database.rows(sql, kind, *params)
+        return database.record_cache.fresh_rows(kind, sql, kind, *params)
     return database.record_cache.rows(kind, sql, kind, *params)
 
 

@@ -93,8 +93,10 @@ def test_two_servers_make_one_user_from_the_claim_that_is_named(alone, issuer):
 
     with ThreadPoolExecutor(8) as pool:
         apis = [alone.api(token=bearer, url=url) for url in urls * 4]
-        seen = {(r["user"], r["role"]) for r in pool.map(lambda api: api.get("/me").json(), apis)}
+        replies = list(pool.map(lambda api: api.get("/me"), apis))
 
+    assert [reply.text for reply in replies if not reply.is_success] == []
+    seen = {(reply.json()["user"], reply.json()["role"]) for reply in replies}
     assert seen == {("ana", "seizu-editor")}
     entries = alone.api("root", "admin").get("/audit", params={"user": "ana"}).json()["entries"]
     assert [entry["action"] for entry in entries] == ["users__create"]

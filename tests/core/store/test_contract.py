@@ -126,6 +126,18 @@ def test_a_change_is_refused_if_what_it_read_has_changed(opened):
     assert [*Records(database, "role").bodies()] == ["kept"]
 
 
+@pytest.mark.parametrize("locks", [(), (Lock("records", "user"),)], ids=["miss", "under-a-lock"])
+def test_a_view_that_has_seen_a_record_does_not_lose_it_again(opened, locks):
+    database, other = opened(), opened()
+    users = Records(database, "user")
+    with viewing_records(RecordView()):
+        assert users.latest() == []
+        apply(other, [Write("user", "u", None, {})], "bo")
+        with database.transaction(*locks):
+            assert users.find("u")
+        assert [user.id for user in users.latest()] == ["u"]
+
+
 @pytest.mark.soak
 def test_postgres_takes_its_locks_back_from_a_silent_client(database_url):
     with closing(Postgres(database_url)) as silent, closing(Postgres(database_url)) as other:
