@@ -21,7 +21,7 @@ OUTSIDE_STEPS = 3  # The router, the planner and the synthesizer.
 
 
 def run() -> bool:
-    plans = {"one": [step("a")], "eight": [*map(step, "abcdefgh")], "uneven": UNEVEN_STEPS}
+    plans = {"two": [*map(step, "ab")], "eight": [*map(step, "abcdefgh")], "uneven": UNEVEN_STEPS}
     with tempfile.TemporaryDirectory() as home, FakeProvider() as provider:
         settings = load_settings(seizu_home=home, seizu_graph="demo", **model_settings(provider))
         seconds = asyncio.run(timed(settings, provider, plans))
@@ -29,9 +29,9 @@ def run() -> bool:
     calls = {name: queries + 2 for name, queries in UNEVEN.items()}
     longest = max(calls["slow"], calls["a"] + calls["b"] + calls["c"]) + calls["join"]
     path = (OUTSIDE_STEPS + longest) * CALL_SECONDS
-    wide, uneven = seconds["eight"] / seconds["one"], seconds["uneven"] / path
+    wide, uneven = seconds["eight"] / seconds["two"], seconds["uneven"] / path
     print(f"Simulated, at {CALL_SECONDS * 1000:.0f} ms a call")
-    print(f"Eight steps: {seconds['eight']:.2f} s, and one: {seconds['one']:.2f} s, {wide:.2f} ×")
+    print(f"Eight steps: {seconds['eight']:.2f} s, and two: {seconds['two']:.2f} s, {wide:.2f} ×")
     print(
         f"Uneven plan: {seconds['uneven']:.2f} s, and its critical path: {path} s, {uneven:.2f} ×"
     )
@@ -42,7 +42,7 @@ def run() -> bool:
 async def timed(settings, provider, plans):
     times = {name: [] for name in plans}
     async with connect(settings) as client:
-        Planning(provider, step("a"))
+        Planning(provider, step("a"), step("b"))
         await client.ask(COMPLEX).result()  # Builds the demo, and loads what is imported late.
         for _ in range(RUNS):
             for name, steps in plans.items():

@@ -41,6 +41,11 @@ def step(id_, *depends_on, **fields):
     return {"id": id_, "goal": f"Do {id_}", "depends_on": depends_on, **fields}
 
 
+def lone_step(**fields):
+    """One step that runs as a plan. It must be faulty for that, or it would run as a plain turn."""
+    return step("a", "a", **fields)
+
+
 def saved(name, **params):
     """A worker that runs one saved query and cites it."""
 

@@ -18,7 +18,7 @@ from seizu_core.util.text import sentence, shorten
 
 def is_chain(steps: Sequence[Step]) -> bool:
     """Return True if each step waits for the one before it, and none fans out."""
-    return 1 < len(steps) == len(levels(steps)) and not any(step.for_each for step in steps)
+    return len(steps) == len(levels(steps)) and not any(step.for_each for step in steps)
 
 
 async def brief_on_chain(
@@ -40,7 +40,8 @@ async def brief_on_chain(
     )
     disclose([*(name for step in ordered for name in step.tools), *skills.tools_up_front])
     goals = " → ".join(shorten(step.goal, 80) for step in ordered)
-    context.emit(NoticeEvent(code="progress", message=f"One step after another: {goals}"))
+    shape = "One step after another" if len(ordered) > 1 else "One step"
+    context.emit(NoticeEvent(code="progress", message=f"{shape}: {goals}"))
 
 
 def _task(step: Step) -> str:

@@ -12,7 +12,16 @@ from seizu_core.agent.planning.validation import levels, repaired
 from seizu_core.types.plans import Step
 from tests.support.asking import PUBLIC, model_settings, must_answer, querying, querying_anew
 from tests.support.fake_provider import Failure, Reply
-from tests.support.planning import COMPLEX, Planning, as_json, evidence_in, finding, goal_of, step
+from tests.support.planning import (
+    COMPLEX,
+    Planning,
+    as_json,
+    evidence_in,
+    finding,
+    goal_of,
+    lone_step,
+    step,
+)
 
 PRICED = {"seizu_model_facts": "local-model input=10 output=10"}
 NUMBERS = count()
@@ -89,7 +98,7 @@ async def test_the_ceiling_on_calls_grows_with_the_plan_unless_it_is_pinned(
 async def test_a_step_that_finds_nothing_new_is_ended_and_summed_up(
     planning, ask, window, query, calls
 ):
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.worker = lambda r: Reply("The same [E1].") if must_answer(r) else query(r)
     asked = await ask(
         COMPLEX, chat_orchestrator_stuck_call_window=window, chat_llm_worker_summary_model="sum"
@@ -98,11 +107,11 @@ async def test_a_step_that_finds_nothing_new_is_ended_and_summed_up(
     assert model.requests("worker")[-1].body["model"] == "sum"
 
 
-@pytest.mark.parametrize(("calls_per_step", "evidence"), [(0, 3), (10, 15)])
+@pytest.mark.parametrize(("calls_per_step", "evidence"), [(0, 3), (10, 14)])
 async def test_actions_are_counted_only_when_nothing_else_bounds_a_step(
     planning, ask, calls_per_step, evidence
 ):
-    planning(step("a")).worker = endless
+    planning(lone_step()).worker = endless
     asked = await ask(
         COMPLEX,
         chat_run_cost_budget_usd=0,

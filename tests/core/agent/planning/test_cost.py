@@ -15,7 +15,16 @@ from seizu_core.types.results import Evidence
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, Asked, both_wires, must_answer, querying, querying_anew
 from tests.support.fake_provider import Call, Reply
-from tests.support.planning import COMPLEX, evidence_in, rejecting, saved, statuses, step
+from tests.support.planning import (
+    COMPLEX,
+    evidence_in,
+    finding,
+    lone_step,
+    rejecting,
+    saved,
+    statuses,
+    step,
+)
 
 SAVED = {"a": "s3__public_buckets", "b": "iam__administrators", "c": "identity__dormant_okta_users"}
 WIDE = "UNWIND range(1, 90) AS n RETURN '{}-' + toString(n) AS name, '" + "x" * 300 + "' AS text"
@@ -42,7 +51,7 @@ async def test_three_steps_on_saved_queries_take_nine_calls(planning, ask):
 
 
 async def test_a_model_verifies_a_step_that_also_wrote_cypher(planning, ask):
-    model = planning(step("a"))
+    model = planning(lone_step())
     calls = [Call("s3__public_buckets"), *querying(PUBLIC).calls]
     model.worker = lambda r: Reply("See [E1].") if r.tool_results else Reply(calls=calls)
     model.verifier = rejecting("Wrong account.")
@@ -51,13 +60,13 @@ async def test_a_model_verifies_a_step_that_also_wrote_cypher(planning, ask):
 
 
 async def test_a_saved_query_spares_no_check_by_code(planning, ask):
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.worker = lambda r: Reply("See [E1:9].") if r.tool_results else saved(SAVED["a"])(r)
     assert statuses(await ask(COMPLEX)) == {"a": "failed"}
 
 
 async def test_a_model_verifies_an_empty_saved_query_about_something_else(planning, ask):
-    model = planning(step("a", goal="Find the public Azure storage accounts"))
+    model = planning(lone_step(goal="Find the public Azure storage accounts"))
     model.worker = saved("access__public_keys")
     asked = await ask(COMPLEX)
     assert (asked.evidence[0].basis.status, len(model.requests("verifier"))) == ("none", 1)
@@ -66,7 +75,7 @@ async def test_a_model_verifies_an_empty_saved_query_about_something_else(planni
 @pytest.mark.slow
 async def test_a_step_is_not_tried_again_for_data_that_the_graph_lacks(planning, ask):
     GraphLibrary(load_settings()).build("bare", [NodeRecord("a", ("AWSAccount",), {})], "a test")
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.worker = saved("identity__okta_users_without_mfa")
     asked = await ask(COMPLEX, seizu_graph="bare")
     assert (asked.plan[0].attempts, asked.basis.status, asked.outcome) == (1, "unknown", "partial")
@@ -145,6 +154,14 @@ async def test_a_chain_runs_as_one_loop_with_its_skills(planning, ask):
         True,
         True,
     )
+
+
+async def test_a_single_step_runs_as_one_loop(planning, ask):
+    model = planning(step("a"))
+    model.assistant = finding()
+    asked = await ask(COMPLEX)
+    assert model.stages == ["router", "planner", "assistant", "assistant"]
+    assert (asked.outcome, asked.plan, asked.basis.status) == ("success", [], "rows")
 
 
 async def test_a_chain_goes_on_after_an_approval(planning, agent_with):

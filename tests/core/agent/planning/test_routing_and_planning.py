@@ -91,14 +91,17 @@ async def test_a_planned_turn_passes_each_stage_and_streams_only_the_answer(plan
 
 
 async def test_each_stage_gets_its_own_model(planning, ask):
-    model, stages = planning(step("a")), ("router", "planner", "worker", "verifier", "synthesizer")
-    asked = await ask(COMPLEX, **{f"chat_llm_{stage}_model": f"for-{stage}" for stage in stages})
+    model = planning(step("a"), step("b"))
+    stages = ("router", "planner", "worker", "verifier", "synthesizer")
+    models = {f"chat_llm_{stage}_model": f"for-{stage}" for stage in stages}
+    asked = await ask(COMPLEX, chat_orchestrator_max_parallel=1, **models)
+    assert set(model.stages) == set(stages)
     assert [r.body["model"] for r in model.provider.requests] == [f"for-{s}" for s in model.stages]
     assert [event.phase for event in asked.of("usage")] == model.stages
 
 
 async def test_the_planners_output_limit_is_its_own(planning, ask):
-    model = planning(step("a"))
+    model = planning(step("a"), step("b"))
     await ask(COMPLEX, chat_llm_max_tokens=500, chat_orchestrator_planner_max_tokens=9000)
     limits = [model.requests(stage)[0].body["max_tokens"] for stage in ("planner", "worker")]
     assert limits == [9000, 500]
@@ -106,7 +109,7 @@ async def test_the_planners_output_limit_is_its_own(planning, ask):
 
 @pytest.mark.parametrize("refused", [[], ["response_format"], ["response_format", "tools"]])
 async def test_json_comes_by_schema_by_tool_or_as_text(planning, ask, refused):
-    model = planning(step("a"))
+    model = planning(step("a"), step("b"))
 
     def picky(answer):
         def reply(request):
@@ -121,7 +124,7 @@ async def test_json_comes_by_schema_by_tool_or_as_text(planning, ask, refused):
     model.router, model.planner, model.verifier = map(
         picky, (model.router, model.planner, model.verifier)
     )
-    asked = await ask(COMPLEX)
+    asked = await ask(COMPLEX, chat_orchestrator_max_parallel=1)
     assert (asked.outcome, asked.caveats, asked.plan[0].status) == ("success", [], "passed")
     (planner,) = model.requests("planner")  # What was refused once is not tried again.
     ways = [name for name in ("response_format", "tools") if name in planner.body]
@@ -165,9 +168,10 @@ async def test_steps_past_the_limit_are_left_out_and_the_answer_is_partial(plann
 
 
 async def test_a_last_step_that_only_sums_up_is_dropped(planning, ask):
-    model = planning(step("a"), step("z", "a", goal="Summarize the findings"))
+    model = planning(step("a"), step("b"), step("z", "a", "b", goal="Summarize the findings"))
     asked = await ask(COMPLEX)
-    assert (shape(asked), asked.errors, len(model.requests("planner"))) == ({"a": []}, [], 1)
+    assert shape(asked) == {"a": [], "b": []}
+    assert (asked.errors, len(model.requests("planner"))) == ([], 1)
 
 
 async def test_real_work_is_not_taken_for_a_summary(planning, ask):
@@ -193,10 +197,10 @@ async def test_with_no_plan_the_turn_goes_directly_and_says_so(planning, ask, re
 
 @both_wires
 async def test_a_plan_sees_the_conversation_and_later_turns_see_only_its_answer(planning, ask):
-    model = planning(step("a"))
-    first = await ask(COMPLEX)
+    model = planning(step("a"), step("b"))
+    first = await ask(COMPLEX, chat_orchestrator_max_parallel=1)
     await ask("Investigate those further", after=first)
-    assert "Its answer: In sum [E1]." in model.requests("planner")[1].user_texts[0]
+    assert "Its answer: In sum [E1] [E2]." in model.requests("planner")[1].user_texts[0]
     assert f"Earlier question: {COMPLEX}" in model.requests("worker")[-1].user_texts[0]
     await ask("Thanks", after=first)
     assert "Found it" not in json.dumps(model.provider.requests[-1].body)

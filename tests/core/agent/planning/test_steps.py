@@ -12,6 +12,7 @@ from tests.support.planning import (
     COMPLEX,
     evidence_in,
     finding,
+    lone_step,
     statuses,
     step,
 )
@@ -55,7 +56,7 @@ async def test_one_failed_step_stops_only_what_needs_it(planning, ask):
 
 
 async def test_if_no_step_finds_anything_no_model_is_asked_to_guess(planning, ask):
-    model = planning(step("a"))
+    model = planning(step("a"), step("b"))
     model.worker = lambda _: Failure(403, "Not you.")
     asked = await ask(COMPLEX)
     assert (asked.outcome, model.requests("synthesizer")) == ("failure", [])
@@ -76,7 +77,7 @@ async def test_a_worker_that_dies_is_a_failed_step(planning, ask, monkeypatch):
 
 @pytest.mark.parametrize("reply", [Reply(""), Failure(403)])
 async def test_without_a_synthesis_the_steps_own_results_are_the_answer(planning, ask, reply):
-    planning(step("a")).synthesizer = lambda _: reply
+    planning(lone_step()).synthesizer = lambda _: reply
     asked = await ask(COMPLEX)
     assert asked.answer == asked.streamed == "**Do a**\n\nFound it [E1]."
     assert (asked.outcome, asked.caveat_codes) == ("partial", ["no_answer"])
@@ -146,7 +147,8 @@ async def test_a_stored_or_forked_turn_has_the_same_plan(planning, agent):
 
 
 async def test_steps_get_all_the_piped_input(planning, ask):
-    model, piped = planning(step("a")), " ".join(f"host{n}" for n in range(4000))
+    model = planning(step("a"), step("b"))
+    piped = " ".join(f"host{n}" for n in range(4000))
     await ask(COMPLEX, context=piped)
     assert piped in model.requests("worker")[0].user_texts[0]
 

@@ -8,6 +8,7 @@ from tests.support.planning import (
     COMPLEX,
     evidence_in,
     finding,
+    lone_step,
     making,
     rejecting,
     statuses,
@@ -37,7 +38,7 @@ from tests.support.planning import (
     ],
 )
 async def test_code_rejects_a_result_before_any_model_can_pass_it(planning, ask, work, objection):
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.worker = work
     asked = await ask(COMPLEX)
     (only,) = asked.plan
@@ -54,7 +55,7 @@ async def test_another_steps_sound_query_does_not_repair_a_doubtful_one(planning
 
 
 async def test_a_retry_has_the_reason_and_all_its_earlier_work(planning, ask):
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.verifier = rejecting("Name the owners.")
     (only,) = (await ask(COMPLEX)).plan
     retry = model.requests("worker")[-1]
@@ -73,13 +74,13 @@ async def test_a_retry_has_the_reason_and_all_its_earlier_work(planning, ask):
 async def test_retries_end_at_the_limit_or_on_the_same_complaint(
     planning, ask, reasons, retries, attempts
 ):
-    planning(step("a")).verifier = rejecting(*reasons)
+    planning(lone_step()).verifier = rejecting(*reasons)
     (only,) = (await ask(COMPLEX, chat_orchestrator_max_iterations=retries)).plan
     assert (only.status, only.attempts, only.result) == ("failed", attempts, "Found it [E1].")
 
 
 async def test_a_verifier_that_fails_is_reported_and_costs_no_result(planning, ask):
-    planning(step("a")).verifier = lambda _: Reply("Looks fine")
+    planning(lone_step()).verifier = lambda _: Reply("Looks fine")
     asked = await ask(COMPLEX)
     assert (statuses(asked), asked.caveat_codes) == ({"a": "passed"}, ["not_reviewed"])
     assert asked.outcome == "partial"
@@ -92,7 +93,7 @@ async def test_a_rejection_stands_until_a_verdict_lifts_it_and_reaches_the_worke
     planning, ask, second
 ):
     model, replies = (
-        planning(step("a")),
+        planning(lone_step()),
         [second, Reply('{"passed": 0, "reason": "Wrong account."}')],
     )
     model.verifier = lambda _: replies.pop()
@@ -102,7 +103,7 @@ async def test_a_rejection_stands_until_a_verdict_lifts_it_and_reaches_the_worke
 
 
 async def test_a_step_that_changed_something_is_not_tried_again(planning, agent):
-    model = planning(step("a"))
+    model = planning(lone_step())
     model.worker, model.verifier = making, rejecting("Not enough.")
     result = await agent.client.ask(COMPLEX, bypass_confirmations=True).result()
     assert (result.plan[0].attempts, len(result.changes), result.outcome) == (1, 1, "partial")
