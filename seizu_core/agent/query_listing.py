@@ -19,6 +19,7 @@ _LEAST_SHARE = 0.2
 _LEAST_OF_THE_BEST = 0.6
 _NEARLY_ALL = 0.9
 _NODE_LABEL = re.compile(r"\(\s*\w*\s*:\s*`?(\w+)")
+_FIRST_PATTERN = re.compile(r"(?:\s*ALL\b)?\s*MATCH\b([^\n|]*?)(?:\bWHERE\b|\n|$)")
 _SYNCS = ("ModuleSyncMetadata", "SyncMetadata")
 _SAYS_LITTLE = ("AWSAccount", "AWSTag", *_SYNCS)
 
@@ -59,12 +60,21 @@ def subjects_of(cypher: str) -> list[str]:
 
 def has_its_data(query: SavedQuery, graph: SchemaMap) -> bool:
     """Return True if the graph has the data of the query, or of its main part."""
+    if not any(_can_match(part, graph) for part in query.cypher.split("UNION")):
+        return False
     return _has_data(query.pattern, graph) or _has_data(main_part(query), graph)
 
 
 def main_part(query: SavedQuery) -> str:
     """Return the first part of a union. The others add the same from further providers."""
     return query.pattern.partition("UNION")[0]
+
+
+def _can_match(cypher: str, graph: SchemaMap) -> bool:
+    """Return False if the graph lacks a label of the first pattern, which every row must match."""
+    first = _FIRST_PATTERN.match(cypher)
+    labels = subjects_of(first[1]) if first else []
+    return len(_in_graph(labels, graph)) == len(labels)
 
 
 def _has_data(cypher: str, graph: SchemaMap) -> bool:

@@ -91,6 +91,17 @@ async def test_only_what_fits_and_has_data_is_offered(ask, provider, two_clouds)
     }  # It needs no particular data.
 
 
+@pytest.mark.slow
+async def test_a_query_is_offered_without_a_label_only_if_it_can_still_find_rows(ask, provider):
+    user = NodeRecord("ana", ("AWSUser",), {"name": "ana"})
+    GraphLibrary(load_settings()).build("users", [user], "a test")
+    provider.always(Reply("Done."))
+    await ask("Which IAM users have no MFA?", seizu_graph="users")
+    assert "iam__users_without_mfa" in offered(provider.requests[-1])
+    await ask("Which IAM users have old access keys?", seizu_graph="users")
+    assert "iam__old_access_keys" not in offered(provider.requests[-1])
+
+
 async def test_a_follow_up_has_an_index_and_the_users_date(provider, open_client):
     client = await open_client(seizu_graph="demo", **model_settings(provider))
     saved = Call("s3__public_buckets", {"account": "staging"})
