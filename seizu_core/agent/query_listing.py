@@ -10,6 +10,7 @@ from seizu_core.graph.schema.relevance import Relevance
 from seizu_core.graph.schema.structure import SchemaMap
 from seizu_core.queries.catalogue import Catalogue
 from seizu_core.queries.saved_query import SavedQuery
+from seizu_core.util.heavy_work import threaded
 from seizu_core.util.search_terms import plain, terms, without_identifiers
 
 _MOST_SIMILAR = 3
@@ -24,6 +25,7 @@ _SYNCS = ("ModuleSyncMetadata", "SyncMetadata")
 _SAYS_LITTLE = ("AWSAccount", "AWSTag", *_SYNCS)
 
 
+@threaded
 def similar_queries(catalogue: Catalogue, question: str, relevance: Relevance) -> list[SavedQuery]:
     """Return the saved queries that share the question's words and subject, the closest first."""
     index = catalogue.index

@@ -34,6 +34,7 @@ class SearchIndex:
         self._spread = Counter(chain.from_iterable(e.mentions for e in self.entries.values()))
         self._phrasings: dict[str, list[tuple[set[str], float]]] = {}
 
+    @threaded
     def search(self, text: str, limit: int) -> list[str]:
         """Return the ids that share the most telling words with `text`, the best first."""
         wanted = {term: self.weight(term) for term in terms(without_identifiers(text))}

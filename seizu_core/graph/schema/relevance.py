@@ -11,6 +11,7 @@ from seizu_core.graph.schema.matching import Matcher, Matches
 from seizu_core.graph.schema.ontology import ontology
 from seizu_core.graph.schema.providers import providers_in
 from seizu_core.graph.schema.structure import SchemaMap
+from seizu_core.util.heavy_work import threaded
 
 CENTRAL = 0.5
 """A label of this relevance or more is one that the question is about."""
@@ -205,6 +206,7 @@ class Relevance:
 
 
 @lru_cache(maxsize=4)
+@threaded
 def relevance_of(graph: SchemaMap, question: str, earlier: tuple[str, ...]) -> Relevance:
     """Return the relevance, which a turn needs for its briefing and again for each result."""
     return Relevance(graph, question, earlier)
