@@ -16,7 +16,8 @@ from seizu_core.graph.cypher.syntax import Element
 from seizu_core.types.results import QueryWarning
 from seizu_core.util.text import counted
 
-_MOST_NODES = 10_000
+_MOST_NODES = 1000
+"""With this many, it warns without a probe, which would compare each node with every id."""
 _IS_AMONG = ".id IN $seizu_ids"
 
 
@@ -78,15 +79,15 @@ async def missed_flags(query: CheckedQuery) -> AsyncIterator[QueryWarning]:
         if not (edits := _as_if_set(element, key, query)):
             continue
         ids = await _deserving(element, flag, key, query)
-        if ids is None and query.says_none:
+        is_too_many = ids is not None and len(ids) == _MOST_NODES
+        if is_too_many or (ids is None and query.says_none):
             message = f"`{key}` may not be set where there is {flag.reason}. {flag.remedy}"
             yield QueryWarning(code="missed_flag", message=message)
-        if not ids:
+        if is_too_many or not ids:
             continue
         with_ids = replace(query, params={**query.params, "seizu_ids": ids})
         if await with_ids.is_changed_by(ProbeWriter(query, edits).whole()) is not False:
-            least = "at least " if len(ids) == _MOST_NODES else ""
-            things = least + counted(len(ids), query.noun(element))
+            things = counted(len(ids), query.noun(element))
             cause = f"`{key}` is not set on {things} with {flag.reason}"
             message = f"{cause}, which changes this result. {flag.remedy}"
             yield QueryWarning(code="missed_flag", message=message)

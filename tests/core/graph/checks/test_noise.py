@@ -214,6 +214,23 @@ async def test_a_flag_that_could_not_be_checked_leaves_an_empty_result_in_doubt(
     assert any("may not be set" in doubt for doubt in await doubts(client, query))
 
 
+@pytest.mark.slow
+async def test_a_missed_flag_among_very_many_leaves_an_empty_result_in_doubt(client_on):
+    names = [f"bucket-{number}" for number in range(1500)]
+    client = await client_on(
+        [
+            node("site", "S3Bucket", anonymous_access=True),
+            node("anyone", "S3PolicyStatement", effect="Allow", principal='"*"'),
+            *(node(name, "S3Bucket") for name in names),
+            *joined(*(f"{name} POLICY_STATEMENT anyone" for name in names)),
+        ]
+    )
+    for name in names[::200]:
+        query = f"MATCH (b:S3Bucket) WHERE b.anonymous_access AND b.id = '{name}' RETURN b.id"
+        warnings = (await client.query(query)).warnings
+        assert "missed_flag" in [warning.code for warning in warnings], name
+
+
 async def test_rows_that_a_missed_flag_changes_get_a_warning(client_on):
     everyone = "http://acs.amazonaws.com/groups/global/AllUsers"
     client = await client_on(
