@@ -22,6 +22,10 @@ class DuplicateError(StoreError):
     """A unique constraint refused a row."""
 
 
+class SessionHeldError(SessionBusyError):
+    """A process holds the session, perhaps only for as long as it takes to admit a turn."""
+
+
 class Database(ABC):
     """Processes, threads and tasks can all share a database. `?` marks a parameter.
 
@@ -121,7 +125,7 @@ class Database(ABC):
 
     @abstractmethod
     def holding_session(self, session_id: str) -> AbstractContextManager[None]:
-        """Keep other turns out until the block or the process ends, or raise SessionBusyError."""
+        """Keep other turns out until the block or the process ends, or raise SessionHeldError."""
 
     @abstractmethod
     def forget_session(self, session_id: str) -> None:
@@ -206,8 +210,10 @@ def newer_format(name: str) -> StoreError:
     )
 
 
-def session_busy(session_id: str) -> SessionBusyError:
-    return SessionBusyError(
+def session_busy(
+    session_id: str, kind: type[SessionBusyError] = SessionBusyError
+) -> SessionBusyError:
+    return kind(
         f"Session {session_id} is answering another question.", hint="Wait for it, or stop it."
     )
 

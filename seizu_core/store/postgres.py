@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from seizu_core.settings.secrets import keep_secret
-from seizu_core.store.database import Database, session_busy
+from seizu_core.store.database import Database, SessionHeldError, session_busy
 from seizu_core.store.locks import Lock
 from seizu_core.store.migrations import MIGRATIONS
 from seizu_core.store.pool import Connection, Pool, Statement
@@ -69,7 +69,7 @@ class Postgres(Database):
         with self._holder.lent() as connection:
             # One connection may take its own lock twice, so this process keeps count itself.
             if session_id in self._held or not connection.run([_holding(session_id)])[0][0]["ok"]:
-                raise session_busy(session_id)
+                raise session_busy(session_id, SessionHeldError)
             self._held.add(session_id)
         try:
             yield

@@ -44,6 +44,8 @@ _ADVICE_BY_SQLSTATE = {
     "53100": "Free some space on PostgreSQL's disk, and try again.",
     "25006": "Name a server and a role that may write in SEIZU_DATABASE_URL, not a replica.",
     "25P03": "This process was suspended, so its last change was undone. Try again.",
+    "23503": "Someone deleted what this belongs to meanwhile.",
+    "40P01": "Another process was changing the same things, so this was undone. Try again.",
     "55P03": "Another process is changing the same thing. Try again, or end that process.",
     "XX001": "Restore the database from a backup.",
     "XX002": "Rebuild its indexes with REINDEX DATABASE.",

@@ -87,8 +87,14 @@ class RecordCache:
         """Bring every view up to date, in the same round trip as these queries."""
         began = time.perf_counter()
         *results, rows = self._rows_of(*queries, _COUNTERS)
-        if began > self._checked[0]:
-            self._checked = (began, {row["name"]: row["value"] for row in rows})
+        checked_at, before = self._checked
+        if began > checked_at:
+            counters = {row["name"]: row["value"] for row in rows}
+            # Either another check overtook this one, or the database has lost its latest changes.
+            if any(counters.get(name, 0) < value for name, value in before.items()):
+                self._kept, self._chars = {}, 0
+                self.note_change()
+            self._checked = (began, counters)
         return results
 
     def counts_of(self, kinds: Iterable[str], view: RecordView) -> list[int]:

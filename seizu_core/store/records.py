@@ -115,7 +115,9 @@ class Records:
                 f"The {self._kind.replace('_', ' ')} {latest.name} has no version {number}.",
                 hint=f"Its latest is {latest.version}.",
             )
-        return self._select("id = ? AND version = ?", latest.id, number)[0]
+        for found in self._select("id = ? AND version = ?", latest.id, number):
+            return found
+        raise deleted_meanwhile(self._kind.replace("_", " "), latest.name)
 
     def files(self, id_: str, path: str | None = None) -> dict[str, bytes]:
         sql = """SELECT path, content FROM record_files
@@ -219,6 +221,11 @@ def not_found(noun: str, name: str, known: Iterable[str], listed_by: str) -> Not
     """Return an error that offers the closest known name, or else the command that lists them."""
     hint = spelling_hint(name, known) or f"`seizu {listed_by}` lists them."
     return NotFoundError(f"There is no {noun} {shorten(name, 80)!r}.", hint=hint)
+
+
+def deleted_meanwhile(noun: str, name: str) -> NotFoundError:
+    """Return the error for what an earlier read found, and a later one does not."""
+    return NotFoundError(f"The {noun} {name} was deleted meanwhile.")
 
 
 def checked_name(name: str, noun: str, taken: Iterable[Record] = ()) -> str:

@@ -93,6 +93,7 @@ class Sessions:
     def fork(self, source: Session, through_turn: int, title: str) -> Session:
         """Return a new session that starts with copies of these turns, but not their cost."""
         with self._db.transaction(Lock("session", source.id)):
+            self.get(source.id)  # If it was deleted meanwhile, the fork would lack its turns.
             beside = Sessions(self._db, self._user_id, source.org_id)
             beside.create(id_ := new_id(), title, source.graph, vault_ids=source.vault_ids)
             if source.profile_id:

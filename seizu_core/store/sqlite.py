@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seizu_core.settings.folders import Folders
 from seizu_core.store.corrupt_rows import is_corrupt
-from seizu_core.store.database import Database, newer_format, session_busy
+from seizu_core.store.database import Database, SessionHeldError, newer_format, session_busy
 from seizu_core.store.locks import Lock
 from seizu_core.store.migrations import MIGRATIONS
 from seizu_core.store.pool import BUSY_TIMEOUT_SECONDS, Connection, Pool, Statement
@@ -66,7 +66,7 @@ class Sqlite(Database):
             try:
                 (lock := private_lock(self._lock_file(session_id), timeout=0)).acquire()
             except Timeout:
-                raise session_busy(session_id) from None
+                raise session_busy(session_id, SessionHeldError) from None
         try:
             yield
         finally:

@@ -113,7 +113,10 @@ class Turns(Repository):
             WHERE {wanted} ORDER BY x.number"""
             for table in ("messages", "evidence", "steps")
         ]
-        turns, *parts = self._db.rows_of(*((sql, *span) for sql in queries))
+        still_there = ("SELECT 1 FROM sessions WHERE id = ?", session_id)
+        turns, *parts, session = self._db.rows_of(*((sql, *span) for sql in queries), still_there)
+        if not session:  # It may have been deleted between these queries, leaving turns in part.
+            return []
         by_turn = [_by_turn(rows) for rows in parts]
         return [_stored_turn(row, *(each[row["id"]] for each in by_turn)) for row in turns]
 

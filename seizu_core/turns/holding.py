@@ -41,8 +41,9 @@ def delete_session(scope: UserScope, session_id: str) -> None:
         holding_session(scope.workspace, session_id),
         scope.database.transaction(Lock("session", session_id)),
     ):
-        scope.sessions.delete(session_id)
-        scope.log("change", "sessions__delete", "Delete the session", session_id)
+        if not scope.sessions.deletion_reason(session_id):  # Else another request was first.
+            scope.sessions.delete(session_id)
+            scope.log("change", "sessions__delete", "Delete the session", session_id)
     scope.database.forget_session(session_id)
 
 

@@ -98,6 +98,7 @@ async def compact(scope: UserScope, session: Session, wanted: Selection) -> int:
     facts = facts_of(settings, stage_models.base.model)
     room = summary_budget(settings, history_budget(settings, context_window(settings, facts)))
     with holding_session(scope.workspace, session.id):
+        scope.sessions.get(session.id)  # It may have been deleted before it was held.
         digest = state.get("digest", Digest) or Digest()
         turns = scope.turns.of_session(session.id, after=digest.through_turn)[:-1]
         counter = TokenCounter(facts)

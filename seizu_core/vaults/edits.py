@@ -3,6 +3,7 @@
 import asyncio
 import base64
 
+from seizu_core.store.records import deleted_meanwhile
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.tool import Json
 from seizu_core.types.api import LARGE_BODY_BYTES
@@ -60,7 +61,7 @@ async def saving(
     def save() -> Json:
         with database.transaction(document_lock(vault.id, file_name)):
             writable_vault(context, vault.id)  # The grant may have gone while the file was read.
-            gone = NotFoundError(f"The vault {vault.name} was deleted meanwhile.")
+            gone = deleted_meanwhile("vault", vault.name)
             vault_records(database).require_existing(gone, vault.id)
             return outcome(ingest.save(database, vault.id, prepared, context.actor.name, origin))
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from seizu_core.access.organisations import Organisations
 from seizu_core.access.permissions import DEFAULT_ORG, LOCAL_USER, Actor
 from seizu_core.store.database import Database
-from seizu_core.store.records import Record, Records
+from seizu_core.store.records import Record, Records, deleted_meanwhile
 from seizu_core.types.frozen import Frozen
 from seizu_core.types.names import DEMO, DEMO_VAULT
 from seizu_core.util.errors import (
@@ -117,8 +117,8 @@ def known_vault(database: Database, actor: Actor, reference: str) -> Vault:
 
 def managed_vault(database: Database, actor: Actor, reference: str) -> Record:
     vault = known_vault(database, actor, reference).require("manage")
-    record = vault_records(database).find(vault.id)
-    assert record
+    if (record := vault_records(database).find(vault.id)) is None:
+        raise deleted_meanwhile("vault", vault.name)
     return record
 
 

@@ -43,7 +43,8 @@ class Trigger:
         with self._db.transaction(self._lock):
             if not self._is_current() or self.due_at() != due:
                 return None
-            self._state.write({"due_at": timestamp(times.following(due, now) or now)})
+            following = timestamp(times.following(due, now) or now)
+            self._state.write({"due_at": following, "version": self.record.version})
             return self.queue("time")
 
     def on_syncs(self, syncs: Collection[str]) -> WorkflowRun | None:
@@ -68,7 +69,9 @@ class Trigger:
         """Count from now, so that times which passed while it was disabled are not made up for."""
         if self.workflow.schedule:
             with self._db.transaction(self._lock):
-                self._state.write({})
+                # A scheduler may have fired this version already, and must not do so again.
+                if self._state.read().get("version", 0) < self.record.version:
+                    self._state.write({})
 
     def queue(self, cause: Cause, asker: Actor | None = None) -> WorkflowRun | None:
         """Queue a run. If another has not ended, a schedule gets None and a workflow waits."""

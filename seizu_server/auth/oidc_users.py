@@ -38,7 +38,8 @@ class IssuerUsers:
         user_id = hashlib.sha256(key.encode()).hexdigest()[:24]
         role, change = self._planned(user_id, claims)
         if change:
-            with self._db.transaction(Lock("records", "user")):  # Another request may be first.
+            # Another request may be first, or an admin may be changing the user.
+            with self._db.transaction(Lock("records", "user"), Lock("record", f"user/{user_id}")):
                 role, change = self._planned(user_id, claims)
                 if change:
                     self._save(*change)
@@ -77,7 +78,8 @@ class IssuerUsers:
         role = granted_role(claims, self._role_claim, [*roles.values()], self._default_role)
         if (user := self._users.find(user_id)) is None:
             return role, (self._creation(user_id, claims, role), role) if role else None
-        old = roles[user.body["role_id"]] if has_role(user) else None
+        # With no lock, the user may have been given a role that was made since `roles` was read.
+        old = roles.get(user.body["role_id"]) if has_role(user) else None
         if user.body["archived"] or role == old:
             return role, None
         age = _age(times := _times(claims), user.body["role_from"])

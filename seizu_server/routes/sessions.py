@@ -6,6 +6,7 @@ from seizu_core.client.operations.sessions import SessionOperations
 from seizu_core.store.sessions import new_id
 from seizu_core.turns.admission import scoped_actor
 from seizu_core.types.sessions import Session
+from seizu_core.util.errors import NotFoundError
 from seizu_server.routes.common import Body, TheScope, TheServer
 from seizu_server.routes.operations import router_of
 
@@ -29,5 +30,8 @@ async def create_session(scope: TheScope, body: NewSession | None = None) -> Ses
 @router.delete("/chat/sessions/{thread_id}", status_code=204)
 async def delete_session(server: TheServer, scope: TheScope, thread_id: str) -> None:
     """Close the session, stop its turn and remove it. This may be repeated, also after a 503."""
-    if not scope.sessions.deletion_reason(thread_id):
+    try:
         await server.control.delete(scope, scope.sessions.get(thread_id))
+    except NotFoundError:
+        if not scope.sessions.deletion_reason(thread_id):
+            raise

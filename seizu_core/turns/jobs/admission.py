@@ -14,7 +14,7 @@ from seizu_core.turns.server_scope import ServerScope
 from seizu_core.turns.spec import TurnSpec
 from seizu_core.types.frozen import Frozen
 from seizu_core.types.turn_requests import Request
-from seizu_core.util.errors import TooBusyError
+from seizu_core.util.errors import BlockedError, SessionBusyError, TooBusyError, UsageError
 from seizu_core.util.text import counted
 
 
@@ -32,13 +32,17 @@ def admit(scope: ServerScope, request: Request, key: str) -> tuple[Job, bool]:
     """Save the question and its job, and return the job and whether it is new."""
     if job := _existing_job(scope, request, key):
         return job, False
-    with admitted(scope, request, is_job=True) as order:
-        try:
-            return _save(scope, order, key), True
-        except DuplicateError:  # The same request has reached another server too.
-            if job := _existing_job(scope, request, key):
-                return job, False
-            raise session_busy(order.session_id) from None
+    try:
+        with admitted(scope, request, is_job=True) as order:
+            try:
+                return _save(scope, order, key), True
+            except DuplicateError:
+                raise session_busy(order.session_id) from None
+    except (SessionBusyError, BlockedError, UsageError):
+        # The same request may have reached another server too, whose turn caused the refusal.
+        if job := _existing_job(scope, request, key):
+            return job, False
+        raise
 
 
 def _existing_job(scope: ServerScope, request: Request, key: str) -> Job | None:

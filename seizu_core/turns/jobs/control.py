@@ -1,10 +1,12 @@
 """Starts and stops turns, and deletes their sessions, whichever process runs them."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeAlias
 
+from seizu_core.store.database import SessionHeldError
 from seizu_core.store.jobs import Job, Jobs
 from seizu_core.store.locks import Lock
 from seizu_core.turns.holding import delete_session
@@ -25,7 +27,11 @@ Launch: TypeAlias = Callable[[str], Awaitable[None]]
 # Limit (server): Deleting a session gets 503 if its turn takes over {} s to stop. Repeat the
 # request.
 STOPPING_SECONDS = 5
-_PAUSES = (0.03, 0.1, 0.3)
+_PAUSE_SECONDS = 0.05
+_ENDING_SECONDS = 0.4
+"""A question waits this long for the session's turn, which may have been stopped just now."""
+_ADMITTING_SECONDS = 5
+"""It waits this long for a process that holds the session, which may be admitting the same one."""
 # Limit (server): A server admits {} turns at once, and half of them for one user. The others wait.
 _ADMISSIONS = 16
 """A whole burst at once would use up Temporal's time, and keep readers from their streams."""
@@ -95,19 +101,23 @@ class TurnControl:
                 while True:
                     with suppress(SessionBusyError):
                         return delete_session(scope, session.id)
-                    await asyncio.sleep(0.05)
+                    await asyncio.sleep(_PAUSE_SECONDS)
         raise ServerUnavailableError(
             f"The turn in session {session.id} has not stopped yet, so nothing was deleted.",
             hint="The session takes no more turns. Delete it again in a moment.",
         )
 
     async def _admit(self, scope: ServerScope, request: Request, key: str) -> tuple[Job, bool]:
-        """Retry briefly, since another server may hold the session to admit this same request."""
-        for pause in _PAUSES:
-            with suppress(SessionBusyError):
+        began = time.monotonic()
+        while True:
+            waited = time.monotonic() - began
+            try:
                 return admit(scope, request, key)
-            await asyncio.sleep(pause)
-        return admit(scope, request, key)
+            except SessionBusyError as busy:
+                is_held = isinstance(busy, SessionHeldError)
+                if waited > (_ADMITTING_SECONDS if is_held else _ENDING_SECONDS):
+                    raise
+            await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _launch_here(self, job_id: str) -> None:
         self._host.spawn(self._host.run(job_id))

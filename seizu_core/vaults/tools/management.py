@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal, TypedDict
 
 from seizu_core.access.users import Users
-from seizu_core.store.records import Record, checked_name
+from seizu_core.store.records import Record, Write, checked_name
 from seizu_core.store.sessions import new_id
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.record_json import given
@@ -72,8 +72,8 @@ def create(
         "members": members,
         "grants": {context.actor.id: "manage"},
     }
-    write = vault_records(context.database).put(id_ := new_id(), body)
-    return Edit(f"Create the vault {body['name']}", [write], lambda: _shown(context, id_))
+    write = vault_records(context.database).put(new_id(), body)
+    return Edit(f"Create the vault {body['name']}", [write], lambda: _shown(write))
 
 
 @_changes
@@ -103,14 +103,15 @@ def update(
         as_of=as_of and _day(as_of),
     )
     write = record.revision(**{key: value or None for key, value in changes.items()})
-    return Edit(f"Change the vault {record.name}", [write], lambda: _shown(context, record.id))
+    return Edit(f"Change the vault {record.name}", [write], lambda: _shown(write))
 
 
 @_reads
 def list_grants(context: ToolContext, vault: str) -> JsonLists:
     """List who has been given access to a vault that you manage."""
-    actor, names = context.actor, {user.id: user.name for user in Users(context.database).all()}
-    grants = managed_vault(context.database, actor, vault).body["grants"]
+    grants = managed_vault(context.database, context.actor, vault).body["grants"]
+    # The users are read second, since a grant can name one who was added just now.
+    names = {user.id: user.name for user in Users(context.database).all()}
     return {"grants": [{"id": id_, "user": names[id_], "access": to} for id_, to in grants.items()]}
 
 
@@ -264,6 +265,5 @@ def _day(text: str) -> str:
         ) from None
 
 
-def _shown(context: ToolContext, id_: str) -> Json:
-    body = vault_records(context.database).bodies()[id_]
-    return Vault(id=id_, **body).model_dump(exclude={"access"})
+def _shown(saved: Write) -> Json:
+    return Vault(id=saved.id, **saved.body or {}).model_dump(exclude={"access"})

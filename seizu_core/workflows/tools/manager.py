@@ -6,7 +6,16 @@ from typing import Annotated
 
 from seizu_core.access.users import Users, actor_of_identity
 from seizu_core.store.diffs import diff_of
-from seizu_core.store.records import ConflictError, Record, Records, Write, checked_name, pick
+from seizu_core.store.locks import Lock
+from seizu_core.store.records import (
+    ConflictError,
+    Record,
+    Records,
+    Write,
+    checked_name,
+    deleted_meanwhile,
+    pick,
+)
 from seizu_core.store.sessions import new_id
 from seizu_core.tools.context import Edit, ToolContext
 from seizu_core.tools.record_json import described, history
@@ -107,8 +116,11 @@ class WorkflowManager:
         async def queue() -> Json:
             if last and last.expires_at <= timestamp():
                 abandon(self._db, last)
-            run = trigger.queue("manual", self._context.actor)
-            run = run or runs.latest(record.id)  # One that is waiting to start will do.
+            with self._db.transaction(Lock("schedule", record.id)):
+                gone = deleted_meanwhile(self._kind.noun, record.name)
+                self._records.require_existing(gone, record.id)  # Or the run would stay for ever.
+                run = trigger.queue("manual", self._context.actor)
+                run = run or runs.latest(record.id)  # One that is waiting to start will do.
             assert run
             return {"run": described_run(self._db, run)}
 
