@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from seizu_core.models.families import inherited_rules, version_of
+from seizu_core.models.families import inherited_rules, is_openai_reasoner, version_of
 from seizu_core.models.price_table import table_entry, tokenizer_file
 from seizu_core.models.prices import Rates, listed_rates, stated_rates
 from seizu_core.settings.stated_facts import StatedFacts, parse_stated_facts
@@ -15,6 +15,8 @@ LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh")
 
 class ModelFacts(NamedTuple):
     provider: str | None = None
+    alias_of: str = ""
+    """The name is one that only LiteLLM knows, for the model of this name."""
     window: int | None = None
     max_output: int | None = None
     family: Family = "other"
@@ -48,15 +50,19 @@ class ModelFacts(NamedTuple):
 
 @lru_cache(maxsize=256)
 def facts_about(model: str, stated_facts: str = "") -> ModelFacts:
-    entry, bare = _entry(model), model.partition("/")[2]
-    by_name = parse_stated_facts(stated_facts)
+    by_name, bare = parse_stated_facts(stated_facts), model.partition("/")[2]
     stated = by_name.get(model) or by_name.get(bare) or StatedFacts.model_construct()
+    listed = _listed(model)
+    if alias_of := listed.get("alias_of", ""):
+        model, listed = alias_of, table_entry(alias_of)
+    entry = _with_family_rules(model, listed)
     reasons = entry.get("supports_reasoning") if stated.reasoning is None else stated.reasoning
     version = version_of(model)
-    family = _family(model, entry.get("litellm_provider"), version)
+    family = _family(model, entry.get("litellm_provider"))
     adaptive = entry.get("supports_adaptive_thinking") and not entry.get("supports_legacy_thinking")
     return ModelFacts(
         provider=entry.get("litellm_provider"),
+        alias_of=alias_of,
         window=stated.window or _count(entry.get("max_input_tokens")),
         max_output=stated.max_output or _count(entry.get("max_output_tokens")),
         family=family,
@@ -83,12 +89,17 @@ def facts_about(model: str, stated_facts: str = "") -> ModelFacts:
     )
 
 
-def _entry(model: str) -> dict[str, Any]:
-    """Return the model's own entry, with its family's rules for what that leaves out."""
+def _listed(model: str) -> dict[str, Any]:
     provider, _, bare = model.partition("/")
     entry = table_entry(model)
     if not entry and bare and (unprefixed := table_entry(bare)):
-        entry = unprefixed if str(unprefixed.get("litellm_provider")).startswith(provider) else {}
+        meant = table_entry(unprefixed["alias_of"]) if "alias_of" in unprefixed else unprefixed
+        entry = unprefixed if str(meant.get("litellm_provider")).startswith(provider) else {}
+    return entry
+
+
+def _with_family_rules(model: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """Return the model's own entry, with its family's rules for what that leaves out."""
     if entry.get("litellm_provider") in ("anthropic", "openai", "gemini", "deepseek"):
         return entry
     rules = inherited_rules(model)
@@ -97,7 +108,7 @@ def _entry(model: str) -> dict[str, Any]:
     return rules | entry
 
 
-def _family(model: str, provider: str | None, version: tuple[int, int]) -> Family:
+def _family(model: str, provider: str | None) -> Family:
     name = model.lower()
     if "claude" in name or name.startswith("anthropic/"):
         return "claude"
@@ -105,8 +116,7 @@ def _family(model: str, provider: str | None, version: tuple[int, int]) -> Famil
         return "deepseek"
     if "gemini-" in name:
         return "gemini"
-    is_gpt = "gpt-" in name and version >= (5, 0)
-    return "openai" if is_gpt or provider in ("openai", "azure") else "other"
+    return "openai" if provider in ("openai", "azure") or is_openai_reasoner(model) else "other"
 
 
 def _tokenizer(model: str, family: Family) -> Path | str | None:

@@ -26,18 +26,18 @@ def tokenizer_file(name: str) -> Path | None:
 
 
 def table_entry(name: str) -> dict[str, Any]:
-    key = f"\n    {json.dumps(name)}: ".encode()
+    key = f"{json.dumps(name)}: {{".encode()  # The table is edited by hand, so indents vary.
     with _table() as data:
         if (found := data.rfind(key)) < 0:
             return {}
-        start = found + len(key)
+        start = found + len(key) - 1
         text = data[start : start + _LONGEST_ENTRY].decode(errors="ignore")
     entry, _ = json.JSONDecoder().raw_decode(text)
-    return entry if isinstance(entry, dict) else {}
+    return dict(entry)
 
 
 def names_starting(start: str) -> list[str]:
-    pattern = re.compile(rb'\n    "(%s[^"]*)": ' % re.escape(start.encode()))
+    pattern = re.compile(rb'"(%s[^"]*)": \{' % re.escape(start.encode()))
     with _table() as data:
         return [name.decode() for name in pattern.findall(data)]
 

@@ -23,7 +23,10 @@ class Endpoint(Struct, frozen=True):
     @property
     def model(self) -> str:
         """Return the provider's own name for the model."""
-        return self.name.removeprefix(f"{self.provider}/")
+        # An OpenAI-compatible server has names of its own, which may look like LiteLLM's aliases.
+        has_own_names = self.provider == "openai" and not self.is_own_host
+        name = self.name if has_own_names else self.facts.alias_of or self.name
+        return name.removeprefix(f"{self.provider}/")
 
     @property
     def is_own_host(self) -> bool:

@@ -22,7 +22,7 @@ def always_thinks(model: str) -> bool:
 
 
 def is_reasoning_gpt(model: str) -> bool:
-    return _version(model, "gpt-") >= (5, 0)
+    return _version(model, "gpt-") >= (5, 0) or bool(re.fullmatch(r"o\d.*|gpt-\w+-latest", model))
 
 
 def needs_responses(model: str) -> bool:
