@@ -1,6 +1,7 @@
 """Learn what a server refuses for one model, and remember it between runs."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,12 @@ from seizu_core.util.files import private_folder, replace_text
 REMEMBERED_DAYS = 7
 _NO_SUCH_PATH = (404, 405, 501)
 _REFUSED = (400, 404, 422)
+# Copilot and Azure say this of a model that has only Responses.
+_NOT_IN_CHAT = re.compile(
+    r"not accessible via the /chat/completions|chatCompletion operation does not work"
+)
+_NO_CHAT = "path:chat"
+"""The server has no chat completions for the model, so they are no last resort."""
 
 
 class Refusals:
@@ -63,14 +70,20 @@ class Negotiation:
         self._refusals = refusals
         self._refused = set(refusals.known)
         self._recalls_format = any(name.startswith("format:") for name in self._refused)
+        self._chat_failure: ModelError | None = None
         self._encode()
 
     def try_another(self, status: int | None, reason: str, failure: ModelError) -> bool:
-        """Learn from a rejection. Return True if there is another form to try."""
+        """Learn from a rejection. Return True if there is another form to try.
+
+        If Responses was only a guess and is missing too, raise the failure of chat completions.
+        """
         if isinstance(failure, ContextOverflowError):
             return False
+        if self._chat_failure and _lacks_path(status, reason):
+            raise self._chat_failure
         own, refuses_format = f"format:{self.format.name}", self._refuses_format(status, reason)
-        if refuses_format and own not in self._refused:
+        if refuses_format and self._refused.isdisjoint((own, _NO_CHAT)):
             self._refused.add(own)
         elif status in _REFUSED and (
             feature := refused_feature(self.format.refusals, self._features, reason)
@@ -81,6 +94,9 @@ class Negotiation:
         elif self._recalls_format and (refuses_format or status in _NO_SUCH_PATH):
             self._refusals.forget()  # The server has changed, or was only down.
             self._refused, self._recalls_format = set(), False
+        elif self._may_have_only_responses(status, reason):
+            self._refused |= {own, _NO_CHAT}
+            self._chat_failure = failure
         else:
             return False
         self._encode()
@@ -97,12 +113,23 @@ class Negotiation:
                 "responses" in names and status in _REFUSED and bool(NEEDS_RESPONSES.search(reason))
             )
         is_named = status in (400, 403, 500) and bool(NEEDS_RESPONSES.search(reason))
-        lacks_path = status in _NO_SUCH_PATH and not NO_SUCH_MODEL.search(reason)
-        return len(names) > 1 and (lacks_path or is_named)
+        return len(names) > 1 and (_lacks_path(status, reason) or is_named)
+
+    def _may_have_only_responses(self, status: int | None, reason: str) -> bool:
+        is_untried = any(
+            each.name == "responses" and "format:responses" not in self._refused
+            for each in self._formats
+        )
+        lacks_chat = _lacks_path(status, reason) or bool(_NOT_IN_CHAT.search(reason))
+        return self.format.name == "chat" and is_untried and lacks_chat
 
     def _encode(self) -> None:
         left = [each for each in self._formats if f"format:{each.name}" not in self._refused]
-        # Every server that offers a choice has chat completions, so that is the last resort.
+        # Chat completions take any model if it does not reason, so they are the last resort.
         self.format = (left or [each for each in self._formats if each.name == "chat"])[0]
         self._features = Features(frozenset(self._refused))
         self.wire = self.format.encode(self._request, self._features)
+
+
+def _lacks_path(status: int | None, reason: str) -> bool:
+    return status in _NO_SUCH_PATH and not NO_SUCH_MODEL.search(reason)

@@ -8,7 +8,7 @@ from seizu_core.models.facts import facts_about
 from seizu_core.models.providers.negotiation import REMEMBERED_DAYS
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Failure, Reply
-from tests.support.routes import Route
+from tests.support.routes import THINKERS, Route
 from tests.support.sdk_types import faults_of
 
 CHAT, RESPONSES = "/v1/chat/completions", "/v1/responses"
@@ -58,6 +58,37 @@ async def test_a_gateways_own_name_moves_to_responses_and_that_is_remembered(
     assert provider.paths[3:] == [CHAT, RESPONSES]
 
 
+async def test_a_gateway_with_only_responses_is_found_until_it_changes(ask_by, provider):
+    provider.formats = {"responses"}
+    provider.always(Reply("Done."))
+    assert [(await ask_by("chat")).answer for _ in range(2)] == ["Done."] * 2
+    assert provider.paths == [CHAT, RESPONSES, RESPONSES]
+
+    provider.formats = {"openai"}
+    await ask_by("chat", chat_llm_reasoning_effort="high", seizu_model_facts=THINKERS)
+    assert provider.paths[3:] == [RESPONSES, CHAT]
+    assert provider.requests[-1].body["reasoning_effort"] == "high"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Failure(404, body="This is not a chat model and thus not supported in this endpoint."),
+        Failure(400, "The chatCompletion operation does not work with the specified model."),
+    ],
+)
+async def test_a_model_with_only_responses_is_found_by_its_refusal(ask_by, provider, refusal):
+    provider.script(refusal, Reply("Done."))
+    assert ((await ask_by("chat")).answer, provider.paths) == ("Done.", [CHAT, RESPONSES])
+
+
+async def test_a_server_with_neither_format_is_quoted_on_chat(ask_by, provider):
+    provider.script(Failure(404, body="No route has tools"), Failure(405), Reply("Done."))
+    assert "HTTP 404: No route has tools. Check" in (await ask_by("chat")).errors[0].message
+    await ask_by("chat")
+    assert provider.paths == [CHAT, RESPONSES, CHAT]
+
+
 async def test_a_gateway_with_only_chat_drops_the_effort_and_says_so(ask_by, provider):
     provider.formats = {"openai"}
     provider.always(Reply("Done."))
@@ -94,10 +125,11 @@ async def test_a_request_that_fails_in_every_form_teaches_nothing(ask_by, provid
     assert provider.paths == [RESPONSES, CHAT, RESPONSES]
 
 
-async def test_a_missing_model_is_not_taken_for_a_missing_format(ask_by, provider):
+@pytest.mark.parametrize(("route", "path"), [("responses-gateway", RESPONSES), ("chat", CHAT)])
+async def test_a_missing_model_is_not_taken_for_a_missing_format(ask_by, provider, route, path):
     provider.script(Failure(404, "The model does not exist"))
-    assert "The model does not exist" in (await ask_by("responses-gateway")).errors[0].message
-    assert provider.paths == [RESPONSES]
+    assert "The model does not exist" in (await ask_by(route)).errors[0].message
+    assert provider.paths == [path]
 
 
 async def test_an_account_that_may_have_no_summaries_goes_without(ask_by, provider):

@@ -55,7 +55,7 @@ async def test_a_wrong_key_is_not_retried_or_shown(ask, provider, home):
 @pytest.mark.parametrize(
     ("failure", "said"),
     [
-        (Failure(404, body="<html><h1>Not Found</h1></html>"), "HTTP 404: Not Found. Check"),
+        (Failure(400, body="<html><h1>Bad Request</h1></html>"), "HTTP 400: Bad Request. Check"),
         (Failure(429, "You exceeded your current quota"), "billing"),
         (Failure(200, body="<html>Sign in</html>"), "usually ends in /v1"),
     ],
