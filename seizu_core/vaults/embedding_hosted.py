@@ -62,6 +62,7 @@ class HostedEmbedder:
             is_refused = getattr(error, "status_code", None) in (401, 403)
             hint = keys.hint if is_refused else "Check the SEIZU_EMBEDDING_* settings."
             raise ModelError(cause, hint=hint) from None
+        keys.accepted_for(model)
         tokens = getattr(reply.usage, "prompt_tokens", 0)
         usage = priced(facts, tokens, 0) if tokens else self.estimate(texts)
         in_order = sorted(reply.data, key=lambda item: item["index"])

@@ -112,6 +112,7 @@ class DirectModel:
             response = await self._http.send(request, stream=True)
             if response.is_success:
                 negotiation.succeeded()
+                self._endpoint.keys.accepted_for(self.name)
                 return response
             async with aclosing(response):
                 text = (await _read_up_to(response, _ERROR_BODY_BYTES)).decode(errors="replace")

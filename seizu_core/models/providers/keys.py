@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from seizu_core.models.facts import facts_about
@@ -20,7 +22,8 @@ from seizu_core.settings.binding import Values, given_for, is_same_server, is_st
 from seizu_core.settings.env_file import names_from_env_file
 from seizu_core.settings.fields import Source
 from seizu_core.settings.secrets import keep_secret, stored_key
-from seizu_core.util.errors import SettingsError
+from seizu_core.util.errors import SeizuError, SettingsError
+from seizu_core.util.files import private_folder, replace_text
 from seizu_core.util.text import fits_in_header
 
 # A client id is only a name. One of these must stand beside it.
@@ -37,6 +40,13 @@ class Key:
     source: str
 
 
+class _IssuerNote(NamedTuple):
+    """This is to be written once the provider has accepted a key whose form shows no issuer."""
+
+    file: Path
+    provider: str
+
+
 class KeyChoice(NamedTuple):
     key: Key | None = None
     address: str = ""
@@ -47,6 +57,17 @@ class KeyChoice(NamedTuple):
     """Keys were found in these sources, but belong elsewhere."""
     is_foreign: bool = False
     """`address` is not the provider's, so none of the provider's credentials may go there."""
+    note: _IssuerNote | None = None
+
+    def accepted_for(self, model: str) -> None:
+        """Remember whose key it is, so that it stays behind when a file is edited by hand."""
+        if self.note is None or self.note.file.exists():
+            return
+        # Any other may be a local server, which accepts every key.
+        if self.note.provider in KEY_VARIABLES or facts_about(model, "").costs_money:
+            with suppress(OSError, SeizuError):
+                private_folder(self.note.file.parent)
+                replace_text(self.note.file, self.note.provider)
 
     @property
     def for_litellm(self) -> str | None:
@@ -63,6 +84,7 @@ class _Found:
     belongs_to: str = ""
     """It is "" for a key that may be sent."""
     is_token: bool = False
+    note: _IssuerNote | None = None
 
 
 def choose_key(
@@ -79,10 +101,10 @@ def choose_key(
             hint=f"If it should have them, set {address_variables(provider)[0]} to that address.",
         )
     held: list[_Found] = []
-    key = None
+    key, note = None, None
     for found in _candidates(settings, route, setting):
         if not found.belongs_to:
-            key = _checked(found)
+            key, note = _checked(found), found.note
             break
         held.append(found)
     return KeyChoice(
@@ -91,6 +113,7 @@ def choose_key(
         hint=_hint(route, setting, key, held),
         held_back=tuple(found.source for found in held),
         is_foreign=route.is_foreign,
+        note=note,
     )
 
 
@@ -134,11 +157,19 @@ class _Route:
             return "" if self.is_moved or self.is_own else origin_of(self._moved_to)
         return "" if self.is_own else self.provider
 
-    def is_rival_of(self, key: str) -> bool:
-        """Return True if this is a provider's own address, and the key has another's form."""
-        issuers = _issuers_of(key)
-        is_hosted = self.is_own and self.provider in KEY_VARIABLES
-        return is_hosted and bool(issuers) and self.provider not in issuers
+    def host_owner(self) -> str:
+        """Return the provider at this address, or "" where a key of any issuer may be right."""
+        if not self.is_own:
+            return next((name for name in KEY_VARIABLES if is_own_host(name, self.address)), "")
+        is_open = self._known.is_self_hosted or always_signs_in(self.provider)
+        return "" if is_open else self.provider
+
+    def is_rival_of(self, issuers: list[str]) -> bool:
+        """Return True if this is a provider's own address, and another one issued the key."""
+        if not (issuers and (owner := self.host_owner())):
+            return False
+        # LiteLLM has several names for some providers, such as `azure` and `azure_ai`.
+        return not any(issuer in owner or owner in issuer for issuer in issuers)
 
     def reaches(self, recipient: str, source: Source) -> bool:
         """Return True if a key that `source` gives for this provider or address may go."""
@@ -162,14 +193,19 @@ def _candidates(settings: Settings, route: _Route, setting: str) -> Iterator[_Fo
     if secret := getattr(settings, setting):
         recipient = chat_recipient if setting == CHAT_KEY else embedding_recipient
         value = secret.get_secret_value()
-        owners = given_for(settings, setting, recipient) or _issuers_of(value)
-        if route.is_rival_of(value):  # The model beside it has changed since it was given.
-            owners = _issuers_of(value)
+        issuers = _issuers_of(value)
+        owners = given_for(settings, setting, recipient) or issuers
+        note = None if issuers else _issuer_note(settings, route, value)
+        if note and not _is_meant_now(settings, setting):
+            with suppress(OSError, ValueError):
+                issuers = note.file.read_text("utf-8").split()
+        if route.is_rival_of(issuers):  # The model beside it has changed since it was given.
+            owners = issuers
         source = settings.source(setting)
         source = "flag" if source == "default" else source
         may_go = not owners or any(route.reaches(owner, source) for owner in owners)
         belongs_to = "" if may_go else ", ".join(map(origin_of, owners))
-        yield _Found(value, setting.upper(), belongs_to)
+        yield _Found(value, setting.upper(), belongs_to, note=note)
     tokens = provider_named(route.provider).token_variables
     if not any(map(os.environ.get, _AZURE_CLIENT_PROOFS)):
         tokens = tuple(name for name in tokens if name != "AZURE_CLIENT_ID")
@@ -191,9 +227,8 @@ def _hint(route: _Route, setting: str, key: Key | None, held: list[_Found]) -> s
     else:
         variable = key_variables(route.provider)[0]
         step = f"Set {variable}, or run `seizu keys set {route.provider}`."
-    if any(
-        found.source == setting.upper() and not route.is_rival_of(found.value) for found in held
-    ):
+    given = [found.value for found in held if found.source == setting.upper()]
+    if given and not route.is_rival_of(_issuers_of(given[0])):
         step += f" If it is the same key, set {setting.upper()}_FOR={route.name}."
     reasons = [
         f"The key in {found.source} was held back, since it is for {found.belongs_to}."
@@ -204,6 +239,24 @@ def _hint(route: _Route, setting: str, key: Key | None, held: list[_Found]) -> s
 
 def _issuers_of(key: str) -> list[str]:
     return [name for name, each in PROVIDERS.items() if key.strip().startswith(each.key_prefixes)]
+
+
+def _issuer_note(settings: Settings, route: _Route, key: str) -> _IssuerNote | None:
+    if not (owner := route.host_owner()):
+        return None
+    from seizu_core.util.digests import json_digest
+
+    name = json_digest(key.strip())[:16]
+    return _IssuerNote(settings.folders.cache / "key-issuers" / name, owner)
+
+
+def _is_meant_now(settings: Settings, setting: str) -> bool:
+    """Return True if the key's recipients are stated, or it came with its model for this run."""
+    source, stated = settings.source(setting), f"{setting}_for"
+    if getattr(settings, stated) and not is_stronger(source, settings.source(stated)):
+        return True
+    model = setting.removesuffix("api_key") + "model"
+    return {source, settings.source(model)} <= {"environment", "flag"}
 
 
 def _provider_of(model: str) -> str:

@@ -99,6 +99,7 @@ class LiteLLMModel:
             async for chunk in response:
                 for delta in decoder.read(chunk.model_dump(exclude_none=True, warnings=False)):
                     yield delta
+            self._endpoint.keys.accepted_for(self.name)
         except SeizuError:
             raise
         except Exception as error:

@@ -8,6 +8,7 @@ from seizu_core.models.providers.registry import KEY_VARIABLES
 from seizu_core.settings.secrets import store_key
 from seizu_core.util.errors import ModelError, SeizuError, SettingsError
 from seizu_core.vaults.embedding_hosted import HostedEmbedder
+from tests.support.fake_provider import Failure, Reply
 
 KEY = "key-of-ours"
 TOKENS = ("ANTHROPIC_AUTH_TOKEN", "AZURE_AD_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
@@ -140,6 +141,39 @@ def test_its_form_keeps_it_from_a_provider_that_was_chosen_later(give):
     assert (keys.key, "is for anthropic" in keys.hint, "_FOR" in keys.hint) == (None, True, False)
     gateway = "https://gateway.example"
     assert key_for("openai", gateway, chat_llm_api_key_for=gateway) == "sk-ant-ours"
+
+
+def test_its_form_keeps_it_from_every_other_providers_address(give):
+    openrouter = "https://openrouter.ai/api/v1"
+    give("config.toml", CHAT_LLM_MODEL="cerebras/m", CHAT_LLM_API_KEY="sk-ant-ours")
+    assert key_for("cerebras") is None
+    assert key_for("openai", openrouter, chat_llm_api_key_for=openrouter) is None
+    give("config.toml", CHAT_LLM_BASE_URL=openrouter, CHAT_LLM_API_KEY="sk-or-ours")
+    assert key_for("openai", openrouter) == "sk-or-ours"
+
+
+async def test_a_key_that_a_provider_took_does_not_follow_an_edit_by_hand(
+    ask, give, provider, tmp_path, home
+):
+    give("environment", **provider.as_proxy(tmp_path))
+    provider.script(Failure(401), Reply("Done."))
+    give("config.toml", CHAT_LLM_MODEL="gemini/mistaken", CHAT_LLM_API_KEY=KEY)
+    await ask()
+    give("config.toml", CHAT_LLM_MODEL="deepseek/m", CHAT_LLM_API_KEY=KEY)
+    assert await ask() == ""
+
+    give("config.toml", CHAT_LLM_MODEL="openai/m", CHAT_LLM_API_KEY=KEY)
+    assert "was held back, since it is for deepseek" in await ask()
+    assert len(provider.requests) == 2
+    assert not any(KEY in f"{file} {file.read_text()}" for file in home.rglob("key-issuers/*"))
+    assert key_for("openai", chat_llm_api_key_for="openai") == KEY
+    assert key_for("openai", chat_llm_model="openai/m", chat_llm_api_key=KEY) == KEY
+
+    give("config.toml", CHAT_LLM_MODEL="openai/m", CHAT_LLM_API_KEY="key-of-openai")
+    assert key_for("openai") == "key-of-openai"
+    for url, key in {"https://api.mistral.ai/v1": None, "https://gateway.example": KEY}.items():
+        give("config.toml", CHAT_LLM_BASE_URL=url, CHAT_LLM_API_KEY=KEY)
+        assert key_for("openai", url) == key
 
 
 def test_the_commands_keep_a_saved_key_with_its_provider(seizu, give, home):
