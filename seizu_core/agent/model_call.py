@@ -246,6 +246,10 @@ class ModelCaller:
         self._report_dropped_effort(call, reply.accepted.effort_dropped)
 
     def _report_dropped_effort(self, call: _PreparedCall, why: str) -> None:
+        # The base model gets this notice as the turn starts.
+        is_chosen = self._resources.stage_models.has_own_choice(call.phase, call.stage_model)
+        if is_chosen and not call.endpoint.facts.efforts:
+            why = "it is not known to reason. SEIZU_MODEL_FACTS can state that it does"
         message = f"{call.endpoint.name} was not sent the effort {call.stage_model.effort}: {why}."
         if why and call.stage_model.effort != "default" and message not in self._resources.noticed:
             self._resources.noticed.add(message)

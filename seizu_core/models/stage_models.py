@@ -4,7 +4,14 @@ from typing import cast, get_args
 
 from seizu_core.settings import Settings
 from seizu_core.types.efforts import Effort, checked_effort
-from seizu_core.types.profiles import Override, Phase, Profile, StageModel, StageModels
+from seizu_core.types.profiles import (
+    USUAL_EFFORT,
+    Override,
+    Phase,
+    Profile,
+    StageModel,
+    StageModels,
+)
 from seizu_core.util.errors import SettingsError, UsageError
 
 _MODEL_PARENTS = {"router": "planner", "worker_summary": "worker", "sandbox_subagent": "worker"}
@@ -38,6 +45,11 @@ def from_settings(settings: Settings, model: str | None, effort: str | None) -> 
     return StageModels(
         stages=stages,
         economy=StageModel(model=economy, effort=chosen) if economy else None,
+        chosen_efforts=[
+            stage
+            for stage, each in stages.items()
+            if each.effort != "default" and not _has_usual_effort(settings, stage)
+        ],
         cost_cap_usd=cap,
     )
 
@@ -50,15 +62,23 @@ def from_profile(settings: Settings, profile: Profile, effort: str | None) -> St
             hint=f"Choose one of {', '.join(profile.user_reasoning_efforts)}.",
         )
     overrides = {stage: profile.stage_overrides.get(stage, Override()) for stage in get_args(Phase)}
+    stages = {
+        stage: StageModel(
+            model=override.model_id or profile.primary.model_id,
+            effort=override.reasoning_effort or chosen,
+        )
+        for stage, override in overrides.items()
+    }
+    # A profile always has an effort, whether or not anyone chose one.
+    is_asked = bool(effort) or chosen != USUAL_EFFORT
     economy = profile.economy
     return StageModels(
-        stages={
-            stage: StageModel(
-                model=override.model_id or profile.primary.model_id,
-                effort=override.reasoning_effort or chosen,
-            )
-            for stage, override in overrides.items()
-        },
+        stages=stages,
+        chosen_efforts=[
+            stage
+            for stage, each in stages.items()
+            if each.effort != "default" and (is_asked or overrides[stage].reasoning_effort)
+        ],
         economy=StageModel(model=economy.model_id, effort=economy.reasoning_effort)
         if economy
         else None,
@@ -67,6 +87,11 @@ def from_profile(settings: Settings, profile: Profile, effort: str | None) -> St
         profile=profile.name,
         profile_version=profile.version,
     )
+
+
+def _has_usual_effort(settings: Settings, stage: Phase) -> bool:
+    name = f"chat_llm_{stage}_reasoning_effort"
+    return name not in settings.model_fields_set and getattr(settings, name, "inherit") != "inherit"
 
 
 def _refuse_half_a_model(settings: Settings) -> None:

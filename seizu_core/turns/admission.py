@@ -164,7 +164,6 @@ def _asking(scope: UserScope, question: Question, id_: str, session: Session | N
         question=UserMessage(text=text, piped=piped, images=[*question.images]),
         new_title=None if session else question.title or text,
         lineup=stage_models,
-        effort=question.selection.effort,
         budget_usd=question.budget_usd,
         bypass=question.bypass,
         read=question.read,

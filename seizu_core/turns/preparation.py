@@ -31,7 +31,7 @@ from seizu_core.turns.spec import TurnSpec
 from seizu_core.turns.user_scope import UserScope
 from seizu_core.types.events import Emit, NoticeEvent
 from seizu_core.types.messages import UserMessage
-from seizu_core.types.profiles import USUAL_EFFORT, StageModels
+from seizu_core.types.profiles import StageModels
 from seizu_core.types.sessions import Session, StoredTurn
 from seizu_core.types.turn_requests import Selection
 from seizu_core.util.errors import UsageError
@@ -122,11 +122,7 @@ def ineffective_choices(
     """Yield a notice for each choice of the user's that cannot have the effect they expect."""
     hint, stage_models = "SEIZU_MODEL_FACTS can state", spec.lineup
     assert stage_models
-    if stage_models.profile:  # It always has an effort, whether or not anyone chose one.
-        is_asked = spec.effort or stage_models.base.effort != USUAL_EFFORT
-    else:
-        is_asked = spec.effort or "chat_llm_reasoning_effort" in settings.model_fields_set
-    if is_asked and stage_models.base.effort != "default" and not endpoint.facts.efforts:
+    if "assistant" in stage_models.chosen_efforts and not endpoint.facts.efforts:
         message = (
             f"{endpoint.name} is not known to reason, so no effort is sent. {hint} that it does."
         )

@@ -82,7 +82,8 @@ def _locked_profile(
 
 
 def _last_effort(scope: UserScope, session_id: str, profile: Profile) -> str | None:
-    """Return the session's last effort, since a change can void the provider's cache."""
+    """Return the session's last effort if it is not the default. A change can void the cache."""
     stage_models = scope.turns.latest_stage_models(session_id)
     effort = StageModels(**stage_models).base.effort if stage_models else None
-    return effort if effort in profile.user_reasoning_efforts else None
+    is_own = effort in profile.user_reasoning_efforts and effort != profile.default_reasoning_effort
+    return effort if is_own else None

@@ -19,9 +19,8 @@ class TurnSpec(Frozen):
     new_title: str | None = None
     """This is set if the turn starts its session."""
     lineup: StageModels | None = None
-    effort: str | None = None
     budget_usd: float | None = None
-    """The user asked for this effort and budget. `lineup` has those that apply."""
+    """The user asked for this budget. `lineup` has the one that applies."""
     bypass: bool = False
     read: FixedCall | None = None
     approved: FixedCall | None = None

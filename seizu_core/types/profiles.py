@@ -98,6 +98,8 @@ class StageModels(Frozen):
 
     stages: dict[Phase, StageModel]
     economy: StageModel | None = None
+    chosen_efforts: list[Phase] = []
+    """Someone chose the efforts of these stages. The others have Seizu's usual ones."""
     cost_cap_usd: float | None = None
     token_cap: int | None = None
     """The user asked for this cap on the turn. The settings may allow less."""
@@ -113,6 +115,12 @@ class StageModels(Frozen):
         """Return the models of these stages, or else of all stages, and the economy model."""
         used = (*(self.stages[phase] for phase in phases or self.stages), self.economy)
         return [*dict.fromkeys(each.model for each in used if each)]
+
+    def has_own_choice(self, phase: Phase, called: StageModel) -> bool:
+        """Return True if someone chose this call's effort, and none for the same base model."""
+        if called.model == self.base.model and "assistant" in self.chosen_efforts:
+            return False
+        return called is self.economy or phase in self.chosen_efforts
 
     def with_only(self, model: StageModel) -> Self:
         """Return a copy that uses this model for every stage, and has no economy model."""

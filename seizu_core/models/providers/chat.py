@@ -41,7 +41,7 @@ class ChatFormat(WireFormat):
         "temperature": refusing("temperature"),
         "stream_options": refusing("stream_options"),
         "tool_choice": refusing("tool_choice"),
-        "effort": refusing(r"reasoning\b|reasoning_effort|think"),
+        "effort": refusing(r"reasoning\b|reasoning_?effort|think"),
         **JSON_REFUSALS,
     }
 

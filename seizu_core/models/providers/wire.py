@@ -16,7 +16,7 @@ from seizu_core.util.errors import TransientModelError
 Json: TypeAlias = dict[str, Any]
 _NO = (
     "support|deprecat|not allowed|not permitted|unknown|unrecogni|unexpected|may only|extra"
-    "|unavailable|must be verified|does not match|should be|invalid value"
+    "|unavailable|must be verified|does not match|should be|invalid value|not enabled"
 )
 # One table serves both formats, since a gateway may pass on the maker's own word.
 _FINISH_REASONS: dict[str, FinishReason] = {

@@ -53,6 +53,12 @@ async def test_a_profiles_chosen_effort_gets_a_notice_if_it_is_dropped(client):
     save(client, "deep", "plain", default_reasoning_effort="high")
     asked = [await ask(client, profile=name) for name in ("usual", "deep")]
     assert [len(each.notices("effort_unsupported")) for each in asked] == [0, 1]
+    assert (await ask(client, after=asked[0])).notices("effort_unsupported") == []
+
+
+def test_a_profiles_usual_effort_counts_as_chosen_where_a_stage_fixes_it(client):
+    save(client, "usual", stage_overrides={"verifier": {"reasoning_effort": "medium"}})
+    assert select_models(client.scope, Selection()).chosen_efforts == ["verifier"]
 
 
 async def test_a_session_keeps_its_profile_and_may_change_its_effort(client, provider):

@@ -5,7 +5,8 @@ import pytest
 from seizu_core.turns.selection import select_models
 from seizu_core.types.turn_requests import Selection
 from tests.support.asking import PUBLIC, both_wires, looping, querying
-from tests.support.fake_provider import Reply
+from tests.support.fake_provider import Failure, Reply
+from tests.support.planning import step
 
 SONNET = "anthropic/claude-sonnet-4-5"
 DEEPSEEK = "deepseek/deepseek-v4-pro"
@@ -42,6 +43,53 @@ async def test_the_form_of_an_effort(ask, provider, model, effort, sent):
     )
     body = provider.requests[0].body
     assert {name: body[name] for name in ("reasoning_effort", "thinking") if name in body} == sent
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Model grok-4.20 does not support parameter reasoningEffort.",
+        "reasoning_effort is not enabled for this model",
+    ],
+)
+async def test_an_effort_is_dropped_however_its_refusal_is_worded(ask, provider, said):
+    provider.script(Failure(400, said), Reply("Done."))
+    asked = await ask(chat_llm_model="o5", chat_llm_reasoning_effort="high")
+    assert (asked.answer, len(asked.notices("effort_unsupported"))) == ("Done.", 1)
+    assert [r.body.get("reasoning_effort") for r in provider.requests] == ["high", None]
+
+
+@pytest.mark.parametrize(
+    ("settings", "starts"),
+    [
+        ({}, []),
+        ({"planner_reasoning_effort": "low"}, ["local-model was not sent the effort low"]),
+        (
+            {"reasoning_effort": "high", "worker_model": "plain"},
+            ["local-model is not known to reason", "plain was not sent the effort high"],
+        ),
+    ],
+)
+async def test_a_stages_effort_gets_a_notice_if_it_was_chosen(ask, planning, settings, starts):
+    planning(step("a"), step("b"))
+    named = {f"chat_llm_{name}": value for name, value in settings.items()}
+    asked = await ask("For each public bucket, find its owner, and compare them", **named)
+    notices = asked.notices("effort_unsupported")
+    assert (asked.outcome, len(notices)) == ("success", len(starts))
+    assert all(map(str.startswith, notices, starts))
+
+
+async def test_so_does_the_economy_models(ask, provider):
+    provider.script(querying(PUBLIC), Reply("Three [E1]."))
+    asked = await ask(
+        chat_llm_model="o5",
+        chat_llm_reasoning_effort="low",
+        chat_llm_economy_model="cheap",
+        chat_run_token_budget=100_000,
+        chat_run_soft_limit_percent=1,
+    )
+    (notice,) = asked.notices("effort_unsupported")
+    assert notice.startswith("cheap was not sent the effort low: it is not known to reason.")
 
 
 @pytest.mark.parametrize("wire", ["anthropic"])
