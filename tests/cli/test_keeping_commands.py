@@ -1,11 +1,14 @@
 """seizu reports, tools and plugins."""
 
+import signal
+
 import pytest
 import yaml
 
 from seizu_core.plugins.packages.sources import zipped
 from tests.support.acting import COUNT, plugin_files, skill_md
 from tests.support.fake_provider import Call, Reply
+from tests.support.waiting import wait_until
 
 OLD_KEYS = "MATCH (k:AccountAccessKey) WHERE k.status = $status RETURN k.accesskeyid LIMIT $most"
 PACKAGE = '''
@@ -33,7 +36,8 @@ def crash() -> None:
 @tool(effect="change", permission="reports:write")
 async def hang() -> None:
     """Wait."""
-    await asyncio.sleep(60)
+    Path("hanging").touch()
+    await asyncio.Event().wait()
 
 def wipe() -> None:
     """Delete every Jira ticket."""
@@ -199,8 +203,11 @@ def test_a_packages_tools_pass_the_same_gate(seizu, model_env, jira, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_change_that_is_cut_short_is_not_passed_over(seizu, model_env, jira):
+def test_a_change_that_is_cut_short_is_not_passed_over(seizu, model_env, jira, tmp_path):
     model_env.script(Reply(calls=[Call("jira__hang")]))
-    result = seizu("ask", "--demo", "--json", "--yes", "Go", CHAT_TURN_TIMEOUT_SECONDS=3).json
+    process = seizu.start("ask", "--demo", "--json", "--yes", "Go")
+    wait_until((tmp_path / "hanging").exists)
+    process.send_signal(signal.SIGINT)
+    result = seizu.finish(process).json
     assert [caveat["code"] for caveat in result["caveats"]] == ["change_unknown"]
     assert seizu("audit", "--json").json[0]["kind"] == "failure"

@@ -74,6 +74,8 @@ def test_init_walks_through_a_model_and_a_graph(terminal, provider, home):
         ("Number", "2"),
     ):
         child.expect(prompt)
+        if prompt == "API key":  # What is typed before the echo goes off is shown, and lost.
+            assert child.waitnoecho()
         assert "sk-typed-unseen" not in child.before
         child.sendline(reply)
     assert "✓ graph" in finished(child)[1]

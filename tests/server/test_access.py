@@ -147,7 +147,7 @@ def test_a_client_can_name_only_the_graphs_that_are_offered(alone, seizu, provid
 def test_size_time_and_turns_are_limited(alone, provider):
     provider.always(Reply("So far", stall=True))
     limits = {"seizu_max_body_bytes": 2000, "seizu_max_turns_per_user": 2, "seizu_max_turns": 3}
-    ana, bob = alone.start(api_request_timeout=1.5, **limits).api(), alone.api("bob")
+    ana, bob = alone.start(api_request_timeout=6, **limits).api(), alone.api("bob")
     assert code_of(ana.send_turn("x" * 2000)) == (413, "too_large")
     assert ana.post("/queries", content=iter([b" " * 1500] * 2)).status_code == 413
     for body in (b"{", b'{"query": NaN}', b"\xff", b"[" * 99 + b"]" * 99):

@@ -10,6 +10,7 @@ import httpx
 import psycopg
 import pytest
 
+from seizu_core.util.text import timestamp
 from tests.server.test_turns import code_of, until_text
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, querying
@@ -19,7 +20,8 @@ from tests.support.services import new_database, running_postgres, running_tempo
 from tests.support.waiting import Withheld, wait_until
 
 WORDS = [f"word{number} " for number in range(200)]
-SHORT_LEASE = {"seizu_turn_lease_seconds": 3}
+SHORT_LEASE = {"seizu_turn_lease_seconds": 6}
+"""A healthy process on a busy machine can be silent for a few seconds."""
 
 
 def without_ids(events):
@@ -189,17 +191,19 @@ def test_a_plan_waits_for_a_temporal_that_is_restarting(team, planning):
 
 @pytest.mark.services
 def test_with_no_worker_a_turn_says_so_and_can_be_stopped_or_runs_out(team, provider):
-    team.serve(seizu_turn_lease_seconds=1, chat_turn_timeout_seconds=3)
+    team.serve(chat_turn_timeout_seconds=9000, **SHORT_LEASE)
     api = team.api()
     stopped, left = api.start(), api.start()
     api.post(f"/chat/turns/{stopped['turn_id']}/cancel")
     assert api.result(stopped)["errors"][0]["code"] == "interrupted"
-    assert [event.get("code") for event in api.events(left)] == [
-        None,
-        "no_worker",
-        "not_started",
-        None,
-    ]
+    codes = (event.get("code") for event in api.events(left))
+    assert [next(codes), next(codes)] == [None, "no_worker"]
+    with psycopg.connect(team.settings["seizu_database_url"], autocommit=True) as database:
+        ((expiry,),) = database.execute("SELECT expires_at FROM jobs WHERE state = 'queued'")
+        assert timestamp(in_seconds=8000) < expiry < timestamp(in_seconds=9001)
+        sql = "UPDATE jobs SET expires_at = %s WHERE state = 'queued'"
+        database.execute(sql, [timestamp(in_seconds=-1)])
+    assert [*codes] == ["not_started", None]
     provider.script(Reply("Hello."))
     team.work()
     assert api.result(api.start())["answer"] == "Hello."

@@ -16,26 +16,32 @@ from seizu_core import tool
 @tool(permission="tools:call", effect="read")
 def wait() -> None:
     """Waits."""
-    time.sleep(4)
+    time.sleep(6)
 
 TOOLS = [wait]
 '''
 
 
 def test_only_ids_enter_the_history_and_a_slow_step_is_stopped(team, temporal, planning):
-    model = planning(step("zebra"), step("okapi"), step("sloth"))
+    model = planning(step("zebra"), step("okapi"))
     model.workers["Do okapi"] = lambda _: Failure(400, "An okapi of an error.")
-    model.workers["Do sloth"] = lambda _: Reply(thinking="Hm", stall=True)
-    # The healthy step must end within this time too, even on a busy machine.
-    api = team.start(chat_orchestrator_distributed_step_timeout_seconds=20).api()
-    result = api.result(turn := api.start(COMPLEX, context="piped " * 100_000))
-    assert [each["status"] for each in result["plan"]] == ["passed", "failed", "failed"]
-    assert "STEP_TIMEOUT_SECONDS" in result["plan"][2]["reason"]
+    api = team.start().api()
+    first = api.result(api.start(COMPLEX, context="piped " * 100_000))
+    assert [each["status"] for each in first["plan"]] == ["passed", "failed"]
+
+    # Only steps that never end meet the short limit, so no healthy one has to beat it.
+    team.worker.end()
+    team.work(chat_orchestrator_distributed_step_timeout_seconds=1)
+    model.worker = lambda _: Reply(thinking="Hm", stall=True)
+    second = api.result(api.start(COMPLEX))
+    assert [each["status"] for each in second["plan"]] == ["failed"] * 2
+    assert all("STEP_TIMEOUT_SECONDS" in each["reason"] for each in second["plan"])
 
     def histories():
         found = temporal.histories(team.settings["temporal_task_queue"])
-        own = {id_: kept for id_, kept in found.items() if turn["turn_id"] in id_}
-        return len(own) == 4 and own
+        turns = (first["turn_id"], second["turn_id"])
+        own = {id_: kept for id_, kept in found.items() if any(turn in id_ for turn in turns)}
+        return len(own) == 6 and own
 
     found = wait_until(histories)
     assert {id_.partition(":")[0] for id_ in found} == {"seizu-chat-turn", "seizu-chat-fanout"}
@@ -62,13 +68,13 @@ def test_steps_can_be_kept_beside_their_turn(team, planning, setting):
 def test_notify_wakes_a_stream_and_a_stop_that_would_not_poll_in_time(team, provider):
     provider.script(Reply("So far", stall=True))
     slow = {"chat_turn_stream_latency_ms": 60_000, "seizu_turn_lease_seconds": 3600}
-    api = team.start(**slow).api()
-    api.timeout = 10  # Below the keep-alives.
+    api = team.start(seizu_stream_keepalive_seconds=3600, **slow).api()
+    api.timeout = 30  # Well before the first poll.
     events = api.events(turn := api.start())
     next(events)
     assert provider.stalled.wait(60)
     api.post(f"/chat/turns/{turn['turn_id']}/cancel")
-    assert [*events][-1]["result"]["answer"] == "So far"
+    assert [*events][-1]["result"]["errors"][0]["code"] == "interrupted"
 
 
 def test_steps_on_other_workers_share_the_sandboxs_files(team, planning):
@@ -92,9 +98,9 @@ def test_a_turn_outlasts_its_heartbeat_timeout_and_once_stopped_stays_so(
     team, provider, install_tools
 ):
     install_tools("slow", SLOW)
-    slow = Reply(calls=[Call("slow__wait")], delay=4)
+    slow = Reply(calls=[Call("slow__wait")], delay=6)
     provider.script(slow, held := Withheld(Reply(calls=[new_space()])))
-    api = team.start(seizu_turn_lease_seconds=3).api()
+    api = team.start(seizu_turn_lease_seconds=5).api()
     turn = api.start(bypass_confirmations=True)
     wait_until(lambda: len(provider.requests) == 2)
     api.post(f"/chat/turns/{turn['turn_id']}/cancel")

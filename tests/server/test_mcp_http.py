@@ -118,7 +118,7 @@ async def test_nobody_gets_more_than_over_rest(alone, provider):
 
 async def test_the_door_is_the_same_and_leads_to_the_issuer(alone):
     own = {"mcp_public_url": "https://seizu.example/mcp", "mcp_allowed_origins": "app://editor"}
-    limits = {"seizu_max_body_bytes": 2000, "api_request_timeout": 1, "chat_enabled": False}
+    limits = {"seizu_max_body_bytes": 2000, "api_request_timeout": 5, "chat_enabled": False}
     with IdentityProvider() as issuer:
         url = alone.start(**issuer.settings, **own, **limits).url
         api = alone.api(token=issuer.bearer())
@@ -145,12 +145,16 @@ async def test_the_door_is_the_same_and_leads_to_the_issuer(alone):
     assert "POST /mcp 403" in alone.server.log
 
     async def slowly():
-        await asyncio.sleep(1.1)
+        await asyncio.sleep(limits["api_request_timeout"] + 0.1)
         return YES
 
     async with over_http(api.token, url, mode="legacy", user=User(slowly, DISMISSED)) as host:
         assert "ask" not in await host.names()
         assert "There is no tool" in (await host.is_refused("ask", question="Why?"))["message"]
-        assert (await host.gets("spaces__create", name="Cloud"))["changed"]
+        assert (await host.gets("spaces__list"))["spaces"] == []
+        made, endless = await asyncio.gather(
+            host.gets("spaces__create", name="Cloud"),
+            host.is_refused("graph__query", query=ENDLESS),
+        )
+        assert (made["changed"], endless["code"]) == (True, "request_timeout")
         assert "CHAT_ENABLED" in (await host.is_refused("spaces__create", name="Two"))["hint"]
-        assert (await host.is_refused("graph__query", query=ENDLESS))["code"] == "request_timeout"

@@ -110,7 +110,7 @@ def test_a_server_that_is_stopping_starts_no_run(alone, provider):
 
 def test_a_run_whose_process_is_killed_fails_and_is_not_repeated(deployment, provider):
     provider.always(Reply("Let me see", stall=True))
-    deployment.start(seizu_schedule_poll_seconds=1, seizu_turn_lease_seconds=2)
+    deployment.start(seizu_schedule_poll_seconds=1, seizu_turn_lease_seconds=6)
     ana = deployment.api()
     chat = created(ana, "/chat/schedules", CHAT | {"enabled": False})
     assert ana.post(f"{chat}/run").status_code == 202

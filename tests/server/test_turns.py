@@ -1,11 +1,15 @@
 """Admission, the stream, Stop and Delete, over plain HTTP."""
 
 import signal
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import islice
 
+import psutil
 import pytest
 
+from seizu_core.util.text import timestamp
 from tests.support.acting import new_space
 from tests.support.asking import PUBLIC, querying
 from tests.support.fake_provider import Reply
@@ -48,10 +52,10 @@ def test_a_key_admits_one_turn_and_a_session_runs_one(deployment, provider):
         api.result(twins[0].result().json())
 
 
-def test_a_stream_resumes_anywhere_and_its_log_expires_but_not_the_history(alone, provider):
+def test_a_stream_resumes_anywhere_and_its_log_expires_but_not_the_history(alone, provider, home):
     provider.script(held := Withheld(querying(PUBLIC)), Reply([*"Three", " [E1]."]), Reply("More."))
     quick = {"seizu_stream_keepalive_seconds": 0.05, "seizu_turn_lease_seconds": 6}
-    api = alone.start(chat_turn_retention_seconds=3, chat_history_limit=3, **quick).api()
+    api = alone.start(chat_turn_retention_seconds=9000, chat_history_limit=3, **quick).api()
     turn = api.start()
     stream = f"/chat/turns/{turn['turn_id']}/stream"
     with api.stream("GET", stream, headers={"Accept-Encoding": "gzip"}) as reply:
@@ -62,8 +66,12 @@ def test_a_stream_resumes_anywhere_and_its_log_expires_but_not_the_history(alone
     events = [*api.events(turn)]
     assert [event["id"] for event in events] == [*range(1, len(events) + 1)]
     assert all([*api.events(turn, after)] == events[after:] for after in range(len(events) + 1))
-    wait_until(lambda: api.get(stream).status_code == 404)
-    assert code_of(api.get(stream)) == (404, "log_expired")
+    with closing(sqlite3.connect(home / "seizu.db", timeout=60, isolation_level=None)) as database:
+        ((expiry,),) = database.execute("SELECT expires_at FROM jobs")
+        assert timestamp(in_seconds=8000) < expiry < timestamp(in_seconds=9001)
+        database.execute("UPDATE jobs SET expires_at = ?", [timestamp(in_seconds=-1)])
+        assert code_of(api.get(stream)) == (404, "log_expired")
+        wait_until(lambda: not database.execute("SELECT 1 FROM job_events").fetchall())
 
     thread, goes_on = turn["thread_id"], {"continue_response": True}
     assert api.send_turn(None, thread, continue_message_id="old", **goes_on).status_code == 400
@@ -89,13 +97,21 @@ def test_the_latency_decides_how_long_events_are_gathered(alone, provider):
     assert api.result(turn)["answer"] == "So far"
 
 
-def test_delete_stops_the_turn_or_else_changes_nothing(deployment, provider):
+def freeze(process, home):
+    """Stop it between two writes, since one in mid-write would keep everyone else from SQLite."""
+    with closing(sqlite3.connect(home / "seizu.db", timeout=60)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+
+
+def test_delete_stops_the_turn_or_else_changes_nothing(deployment, provider, home):
     provider.always(Reply("So far", stall=True))
     api = deployment.start().api()
     runner, other = deployment.worker or deployment.server, deployment.serve()
     until_text(api, turn := api.start())
     api, session = deployment.api(url=other.url), f"/chat/sessions/{turn['thread_id']}"
-    runner.popen.send_signal(signal.SIGSTOP)
+    freeze(runner.popen, home)
     assert code_of(api.delete(session)) == (503, "unavailable")
     assert api.history(turn)[0]["text"] == "Which buckets are public?"
     runner.popen.send_signal(signal.SIGCONT)

@@ -56,7 +56,8 @@ class Api(httpx.Client):
 
     def __init__(self, url, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        super().__init__(base_url=f"{url}/api/v1", headers=headers, timeout=60)
+        # There is no TLS to verify, and loading the certificates takes longer than a request.
+        super().__init__(base_url=f"{url}/api/v1", headers=headers, timeout=60, verify=False)
         self.token = token
 
     def send_turn(self, message="Which buckets are public?", thread=None, **body):

@@ -1,6 +1,7 @@
 """Other tests trust the fake provider to refuse what a real one would. These show that it does."""
 
 import json
+import socket
 
 import httpx
 import pytest
@@ -196,9 +197,17 @@ def test_a_stream_is_cut_inside_characters(provider, format):
 def test_a_stall_notices_the_client_leaving(provider, format):
     provider.script(Reply("so far", stall=True))
     with httpx.stream(**request(provider, format, stream=True)):
-        assert provider.stalled.wait(5)
+        assert provider.stalled.wait(60)
         assert not provider.hung_up.is_set()
-    assert provider.hung_up.wait(5)
+    assert provider.hung_up.wait(60)
+
+
+def test_half_a_request_is_neither_answered_nor_held_against_the_client(provider):
+    with socket.create_connection(("127.0.0.1", httpx.URL(provider.url).port)) as client:
+        client.sendall(b"POST /v1/messages HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
+        client.shutdown(socket.SHUT_WR)
+        assert client.recv(1) == b""
+    assert (provider.requests, provider.rejections) == ([], [])
 
 
 @both_formats

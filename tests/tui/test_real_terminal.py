@@ -13,6 +13,7 @@ from seizu_core.types.names import DEMO
 from tests.support.asking import KEY
 from tests.support.fake_provider import Reply
 from tests.support.terminal import finished
+from tests.support.waiting import wait_until
 
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9[0-7]|10[0-7])[;m]")
 
@@ -22,6 +23,8 @@ def test_what_is_typed_during_the_start_is_answered_and_the_session_is_named(ter
     child.expect_exact("sk about the graph")
     child.send("Which S3 buckets are public?\r")
     child.expect_exact("larkspur-web-assets")
+    # While the turn runs, Ctrl+D would ask whether to stop it.
+    wait_until(lambda: seizu("sessions", "show", "--json").json["turns"][0]["outcome"] == "success")
     child.send("\x04")
     (session,) = seizu("sessions", "--json").json
     assert f"To go on: seizu --session {session['id']}" in finished(child)[1]

@@ -136,7 +136,7 @@ async def test_its_doubts_failures_and_inventions_reach_the_reader(boxed, delega
 @pytest.mark.parametrize(
     ("settings", "sub_agent", "outcome", "said"),
     [
-        ({"sandbox_timeout_seconds": 0.2}, Reply("Late.", delay=5), "partial", "tool_failed"),
+        ({"sandbox_timeout_seconds": 0.2}, Reply(stall=True), "partial", "tool_failed"),
         ({}, Failure(400, "No."), "partial", "tool_failed"),
         ({"chat_run_max_llm_calls": 4}, querying(PUBLIC), "budget_exhausted", "budget_exhausted"),
         ({"sandbox_result_max_rows": 200}, counting(PAIRS), "success", "cut at 200 rows"),
@@ -178,14 +178,16 @@ async def test_a_results_doubts_follow_it_into_later_turns(
 
 
 async def test_the_limits_of_a_program_are_settings(boxed):
-    limits = {"run_timeout_seconds": 0.5, "memory_mb": 64, "disk_mb": 1, "max_output_bytes": 1000}
-    limits = {f"sandbox_{name}": value for name, value in limits.items()}
+    hasty = await boxed(sandbox_run_timeout_seconds=0.2)
+    endless = await hasty.tries(sandbox("run_python", code="while True: pass"))
+    assert "SANDBOX_RUN_TIMEOUT_SECONDS" in endless.of("tool_result")[0].error
+    limits = {"sandbox_memory_mb": 64, "sandbox_disk_mb": 1, "sandbox_max_output_bytes": 1000}
     agent = await boxed(**limits)
-    programs = ("while True: pass", "x = 'x' * 10**8", "open('f', 'w').write('x' * 2_000_000)")
+    programs = ("x = 'x' * 10**8", "open('f', 'w').write('x' * 2_000_000)")
     asked = await agent.tries(
         *(sandbox("run_python", code=code) for code in (*programs, "print('x\\n' * 900)"))
     )
-    for result, name in zip(asked.of("tool_result"), [*limits][:3], strict=False):
+    for result, name in zip(asked.of("tool_result"), [*limits][:2], strict=False):
         assert name.upper() in result.error
     assert asked.evidence[0].truncated
     full = await agent.tries(

@@ -76,7 +76,10 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = False
 
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:  # The client was stopped as it sent.
+            self.close_connection = True
+            return
         response = self.server.respond(self.path, self.headers, body)
         if response.delay:
             self.server.closing.wait(response.delay)

@@ -119,7 +119,8 @@ async def test_cache_reads_and_writes_have_their_own_prices(ask, provider, wire)
 )
 async def test_a_call_with_no_report_is_estimated_unless_refused(ask, provider, step, charged):
     provider.script(step)
-    usage = (await ask(chat_llm_timeout_seconds=0.5, chat_llm_max_retries=0, **PRICED)).usage
+    seconds = 0.5 if step == Reply(stall=True) else 60
+    usage = (await ask(chat_llm_timeout_seconds=seconds, chat_llm_max_retries=0, **PRICED)).usage
     assert (usage.estimated, usage.cost_usd > 0.01) == (charged, charged)
 
 

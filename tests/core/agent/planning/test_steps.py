@@ -22,12 +22,12 @@ NAMES = [name for (name,) in PUBLIC_ROWS]
 
 async def test_a_step_starts_as_soon_as_its_own_dependencies_pass(planning, ask):
     model, c_has_begun = planning(step("slow"), step("b"), step("c", "b")), threading.Event()
-    # It stalls for good unless c starts beside it.
-    model.workers["Do slow"] = lambda r: (
-        finding()(r)
-        if c_has_begun.is_set()
-        else querying(f"RETURN {len(r.tool_results)}", delay=0.1)
-    )
+
+    def slow(request):
+        assert c_has_begun.wait(60)
+        return finding()(request)
+
+    model.workers["Do slow"] = slow
     model.workers["Do c"] = lambda r: c_has_begun.set() or finding()(r)
     assert set(statuses(await ask(COMPLEX)).values()) == {"passed"}
 
