@@ -202,6 +202,13 @@ def test_a_stall_notices_the_client_leaving(provider, format):
     assert provider.hung_up.wait(60)
 
 
+def test_a_client_that_leaves_before_the_stall_is_noticed_too(provider):
+    provider.script(Reply(["word "] * 1000, gap=0.01, stall=True))
+    with httpx.stream(**request(provider, "anthropic", stream=True)):
+        pass
+    assert provider.hung_up.wait(60)
+
+
 def test_half_a_request_is_neither_answered_nor_held_against_the_client(provider):
     with socket.create_connection(("127.0.0.1", httpx.URL(provider.url).port)) as client:
         client.sendall(b"POST /v1/messages HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")

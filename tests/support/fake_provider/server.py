@@ -84,7 +84,8 @@ class Handler(BaseHTTPRequestHandler):
         if response.delay:
             self.server.closing.wait(response.delay)
         if response.events is not None:
-            self._send_events(response)
+            with suppress(ConnectionError):  # A client may hang up before the stall has begun.
+                self._send_events(response)
         elif response.body is not None:
             self._send_headers(response, "Content-Length", str(len(response.body)))
             self.wfile.write(response.body)
