@@ -72,6 +72,7 @@ def fleet(module_home, postgres_url, temporal):
         fleet.workers = [each.result() for each in workers]
         fleet.provider, fleet.proxy, fleet.direct_url = provider, proxy, url
         yield fleet
+    temporal.delete_schedules(fleet.task_queues)
 
 
 def at_both(fleet, user, role="editor"):

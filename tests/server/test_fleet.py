@@ -30,15 +30,16 @@ def test_only_ids_enter_the_history_and_a_slow_step_is_stopped(team, temporal, p
     assert [each["status"] for each in first["plan"]] == ["passed", "failed"]
 
     # Only steps that never end meet the short limit, so no healthy one has to beat it.
-    team.worker.end()
-    team.work(chat_orchestrator_distributed_step_timeout_seconds=1)
+    queue = team.settings["temporal_task_queue"]
+    limit = {"chat_orchestrator_distributed_step_timeout_seconds": 1}
+    hasty = team.start(temporal_task_queue=f"{queue}-hasty", **limit).api(token=api.token)
     model.worker = lambda _: Reply(thinking="Hm", stall=True)
-    second = api.result(api.start(COMPLEX))
+    second = hasty.result(hasty.start(COMPLEX))
     assert [each["status"] for each in second["plan"]] == ["failed"] * 2
     assert all("STEP_TIMEOUT_SECONDS" in each["reason"] for each in second["plan"])
 
     def histories():
-        found = temporal.histories(team.settings["temporal_task_queue"])
+        found = temporal.histories(queue)
         turns = (first["turn_id"], second["turn_id"])
         own = {id_: kept for id_, kept in found.items() if any(turn in id_ for turn in turns)}
         return len(own) == 6 and own

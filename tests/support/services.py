@@ -7,11 +7,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from tests.support.waiting import wait_until
 
@@ -94,6 +96,20 @@ class Temporal:
             return found
 
         return asyncio.run(read())
+
+    def delete_schedules(self, task_queues):
+        """Or they fire for the rest of the run, and together take a tenth of a core."""
+        from temporalio.client import Client
+        from temporalio.service import RPCError
+
+        async def delete():
+            client = await Client.connect(self.address)
+            for queue, task in product(task_queues, ("schedules", "embed", "reap")):
+                with suppress(RPCError):  # There is none.
+                    await client.get_schedule_handle(f"{queue}-{task}").delete()
+
+        with start_blocking_portal() as loop:
+            loop.call(delete)
 
     def stop(self):
         self._process.kill()

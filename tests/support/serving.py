@@ -93,6 +93,8 @@ class Deployment:
         self.settings = {"seizu_graph": "demo", "seizu_shutdown_seconds": 0} | settings
         self.url = None
         """Of the latest server."""
+        self.task_queues = set()
+        """Of the workers that it has started."""
         self._folder = folder
         self._processes = []
         self._apis = []
@@ -144,7 +146,10 @@ class Deployment:
             assert "Traceback" not in process.log, process.log
 
     def _start(self, args, settings):
-        self._processes.append(Process(self._folder, args, self.settings | settings))
+        settings = self.settings | settings
+        if args[0] == "worker" and "temporal_task_queue" in settings:
+            self.task_queues.add(settings["temporal_task_queue"])
+        self._processes.append(Process(self._folder, args, settings))
         return self._processes[-1]
 
 
@@ -176,6 +181,7 @@ def team(alone, database_url, temporal):
     }
     yield alone
     alone.close()  # Before its database goes.
+    temporal.delete_schedules(alone.task_queues)
 
 
 @pytest.fixture(params=["alone", pytest.param("team", marks=pytest.mark.services)])
