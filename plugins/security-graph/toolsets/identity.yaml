@@ -276,7 +276,7 @@ tools:
         RETURN CASE type(standing) WHEN 'ADMIN_OF' THEN 'GitHub owner' ELSE 'GitHub member' END AS kind,
                g.username + ' in ' + org.username AS name
         UNION
-        MATCH (g:GitHubUser)-[:MEMBER_OF]->(t:GitHubTeam)
+        MATCH (g:GitHubUser)-->(t:GitHubTeam)
         WHERE toLower(g.email) = email
            OR any(x IN coalesce(g.organization_verified_domain_emails, []) WHERE toLower(x) = email)
         RETURN 'GitHub team' AS kind, t.name AS name

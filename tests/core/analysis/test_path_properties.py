@@ -97,7 +97,9 @@ def test_a_cut_removes_as_many_paths_as_it_says(estate):
     for step in steps:
         rest = {other: sure for other, sure in steps.items() if other != step}
         losses[step] = len(answer.paths) - len(distances(rest, admins))
-    assert [cut.removes for cut in answer.cuts] == sorted(losses.values(), reverse=True)[:20]
+    # A step that removes nothing is listed only if it is on a best path.
+    most = sorted(filter(None, losses.values()), reverse=True)[:20]
+    assert [cut.removes for cut in answer.cuts if cut.removes] == most
     for cut in answer.cuts:
         assert cut.removes == losses[cut.source, cut.to]
         rest = {step: sure for step, sure in steps.items() if step != (cut.source, cut.to)}
