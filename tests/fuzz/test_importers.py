@@ -47,7 +47,8 @@ COLUMNS = {
 
 
 def text(random):
-    return "".join(random.choices(PIECES, k=random.randint(1, 5)))
+    """Never `="…"`, which in CSV is Excel's way to write the text between the quotes."""
+    return "".join(random.choices(PIECES, k=random.randint(1, 5))).replace('="', '= "')
 
 
 def properties(random):
@@ -197,7 +198,7 @@ def test_a_cut_off_document_or_gzip_file_never_passes_for_whole(fuzz, read):
         document = as_browser_json(*graph(random), random)[0].strip().encode()
         for whole in (document, gzip.compress(files_of(random)[1][0].encode())):
             with pytest.raises(InputFileError):
-                read(whole[: random.randrange(len(whole))])
+                read(whole[: random.randrange(2, len(whole))])  # Less reads as an empty export.
 
 
 def test_a_record_is_the_same_wherever_a_read_of_the_file_ends(fuzz, read):

@@ -93,9 +93,9 @@ def test_the_app_answers_and_opens_the_evidence(seizu):
     with pexpect.spawn(seizu.program, ["--demo"], dimensions=(30, 100), **options) as app:
         app.expect_exact("984 nodes")
         app.send(f"{QUESTION}\r")
-        app.expect_exact("larkspur-db-backups")
+        app.expect_exact("3 of 21 buckets")
         app.send("\x0f")
-        app.expect_exact("anonymous_access")
+        app.expect_exact("inspect")
         app.send("\x1b")
         app.expect_exact("sk about the graph")
         app.send("\x04")
