@@ -115,8 +115,8 @@ class Records:
                 f"The {self._kind.replace('_', ' ')} {latest.name} has no version {number}.",
                 hint=f"Its latest is {latest.version}.",
             )
-        for found in self._select("id = ? AND version = ?", latest.id, number):
-            return found
+        if found := self._select("id = ? AND version = ?", latest.id, number):
+            return found[0]
         raise deleted_meanwhile(self._kind.replace("_", " "), latest.name)
 
     def files(self, id_: str, path: str | None = None) -> dict[str, bytes]:
@@ -142,6 +142,11 @@ class Records:
         return [Record(**row | {"body": parsed(row["body"])}) for row in rows]
 
 
+def record_lock(kind: str, id_: str) -> Lock:
+    """Return the lock that `apply` takes to save this record."""
+    return Lock("record", f"{kind}/{id_}")
+
+
 def apply(
     database: Database, writes: Sequence[Write], author: str, view: RecordView | None = None
 ) -> None:
@@ -150,7 +155,7 @@ def apply(
     If they were worked out in a `view`, the commit raises StaleViewError unless all that it read is
     unchanged. That keeps rules that span records, such as that names are unique, with no lock.
     """
-    with database.transaction(*(Lock("record", f"{each.kind}/{each.id}") for each in writes)):
+    with database.transaction(*(record_lock(each.kind, each.id) for each in writes)):
         outdated = (StaleViewError if view else ConflictError)(_CHANGED, hint="Try again.")
         for write in writes:
             if Records(database, write.kind).find(write.id) != write.before:

@@ -11,7 +11,7 @@ from seizu_core.access.users import NO_ROLE, Identity, Users, has_role
 from seizu_core.store.database import Database
 from seizu_core.store.diffs import diff_of
 from seizu_core.store.locks import Lock
-from seizu_core.store.records import Record, Write, apply, named
+from seizu_core.store.records import Record, Write, apply, named, record_lock
 from seizu_core.util.errors import PermissionDeniedError
 from seizu_core.util.text import shorten, valid_unicode, visible
 from seizu_server.auth.oidc_roles import granted_role
@@ -39,7 +39,7 @@ class IssuerUsers:
         role, change = self._planned(user_id, claims)
         if change:
             # Another request may be first, or an admin may be changing the user.
-            with self._db.transaction(Lock("records", "user"), Lock("record", f"user/{user_id}")):
+            with self._db.transaction(Lock("records", "user"), record_lock("user", user_id)):
                 role, change = self._planned(user_id, claims)
                 if change:
                     self._save(*change)
@@ -52,7 +52,7 @@ class IssuerUsers:
                 "Then run `seizu login`.",
             )
         if self._newest[user_id] == times and self._claim_updates(user_id, claims):
-            with self._db.transaction(Lock("record", f"user_claims/{user_id}")):
+            with self._db.transaction(record_lock("user_claims", user_id)):
                 apply(self._db, self._claim_updates(user_id, claims), "OIDC")
         return Identity(user_id, (role.id,))
 
