@@ -95,7 +95,7 @@ def test_the_app_answers_and_opens_the_evidence(seizu):
         app.send(f"{QUESTION}\r")
         app.expect_exact("3 of 21 buckets")
         app.send("\x0f")
-        app.expect_exact("inspect")
+        app.expect_exact('"params"')  # Only the evidence shows the saved query's arguments.
         app.send("\x1b")
         app.expect_exact("sk about the graph")
         app.send("\x04")
